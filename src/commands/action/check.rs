@@ -1,0 +1,40 @@
+//! `check` in the action, where the files may all be on the server.
+
+use anyhow::Result;
+use bstr::ByteSlice;
+
+use super::routing::{self, Routing};
+use crate::{
+    commands::Verdict,
+    engine::{
+        audit::{self, Severity},
+        plan::Planner,
+        workflow::is_workflow_path,
+    },
+    files,
+    github::workspace::Workspace,
+    render::{self, console::Console},
+};
+
+pub fn run(workspace: &Workspace, console: &Console) -> Result<Verdict> {
+    let Routing { config, file } = routing::load(workspace, console)?;
+    let (repository, commit) = (&workspace.repository, workspace.own_commit());
+    let list_tracked = || Ok(repository.files(commit)?);
+    let planner = Planner::new(&config, &list_tracked);
+
+    let tracked = planner.tracked()?.changes.iter();
+    let paths: Vec<&str> = tracked
+        .filter(|file| is_workflow_path(&file.path))
+        .filter_map(|file| file.path.to_str().ok())
+        .collect();
+    let contents = repository.read_files(commit, &paths)?.into_iter().map(Option::unwrap_or_default);
+    let workflows: Vec<_> = paths
+        .iter()
+        .zip(contents)
+        .map(|(path, bytes)| files::source_from(path, &bytes[..]))
+        .collect::<Result<_>>()?;
+
+    let findings = audit::audit(&planner, file.as_deref().filter(|_| !config.is_filters_input), &workflows)?;
+    render::check::show(console, &findings, config.tests.len())?;
+    Ok(Verdict::green_if(findings.count(Severity::Error) == 0))
+}

@@ -1,0 +1,103 @@
+//! `action`: the same commands, driven by the runner's variables.
+
+mod check;
+mod plan;
+mod routing;
+
+use std::{collections::BTreeMap, path::PathBuf};
+
+use anyhow::{Context, Result};
+use clap::{CommandFactory, Parser};
+
+use super::{Verdict, gate, results};
+use crate::{
+    engine::problem::{Problem, Source},
+    github::{
+        environment::{Environment, from_variables},
+        inputs::Inputs,
+        outputs::Outputs,
+        workspace::Workspace,
+    },
+    render::console::Console,
+};
+
+#[derive(Clone, Copy)]
+enum Command {
+    Plan,
+    Gate,
+    Check,
+    Results,
+}
+
+pub fn console() -> Console {
+    Console::Runner {
+        summary: std::env::var_os("GITHUB_STEP_SUMMARY").filter(|path| !path.is_empty()).map(PathBuf::from),
+    }
+}
+
+pub fn run(console: &Console) -> Result<Verdict> {
+    let (environment, inputs) = (Environment::read()?, Inputs::read()?);
+    let commands = [
+        ("plan", Command::Plan),
+        ("gate", Command::Gate),
+        ("check", Command::Check),
+        ("results", Command::Results),
+    ];
+    match Problem::choose("`command`", inputs.command.get().unwrap_or("plan"), commands)? {
+        // Planning instead would make a gate that is always green.
+        Command::Plan if inputs.needs.get().is_some() => {
+            Err(Problem::new("`needs` is given, but the command is `plan`")
+                .help("add `command: gate`")
+                .into())
+        }
+        Command::Plan => {
+            let outputs = Outputs::open(&environment)?;
+            plan::run(&Workspace::open(environment, inputs)?, outputs, console)
+        }
+        Command::Check => check::run(&Workspace::open(environment, inputs)?, console),
+        Command::Gate => {
+            let missing =
+                || Problem::new("the gate has no `needs` input").help("pass `needs: ${{ toJSON(needs) }}`");
+            gate::judge(&Source::input("needs", inputs.needs.get().ok_or_else(missing)?), console)
+        }
+        Command::Results => {
+            let outputs = Outputs::open(&environment)?;
+            let directory = PathBuf::from(environment.get("workspace").unwrap_or("."))
+                .join(inputs.working_directory.get().unwrap_or_default());
+            std::env::set_current_dir(&directory)
+                .with_context(|| format!("cannot enter {}", directory.display()))?;
+            results::run(&results_args()?, console, Some(outputs))
+        }
+    }
+}
+
+/// Each flag of `results` is an input of the same name, with one value a line, or `true` for a bare flag.
+fn results_args() -> Result<results::Args> {
+    let inputs: BTreeMap<String, String> = from_variables("INPUT_")?;
+    let mut words = vec!["results".to_owned()];
+    for flag in results::Args::command().get_arguments() {
+        let Some((name, input)) = flag.get_long().and_then(|name| inputs.get_key_value(name)) else {
+            continue;
+        };
+        let may_be_bare = !flag.get_action().takes_values()
+            || flag.get_num_args().is_some_and(|count| count.min_values() == 0);
+        match input.trim().to_lowercase().parse::<bool>() {
+            Ok(is_on) if may_be_bare => words.extend(is_on.then(|| format!("--{name}"))),
+            _ => words.extend(
+                input
+                    .lines()
+                    .map(str::trim)
+                    .filter(|line| !line.is_empty())
+                    .map(|line| format!("--{name}={line}")),
+            ),
+        }
+    }
+    results::Args::try_parse_from(words).map_err(|error| {
+        let text = error.to_string();
+        let cause =
+            text.trim_start_matches("error: ").split("\n\n").next().unwrap_or_default().split_whitespace();
+        Problem::new(cause.collect::<Vec<_>>().join(" "))
+            .help("each flag of `results` is an input of the same name")
+            .into()
+    })
+}

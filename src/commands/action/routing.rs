@@ -1,0 +1,59 @@
+//! The config that the inputs ask for: a file, or the `filters` input, with the size inputs on top.
+
+use anyhow::Result;
+
+use crate::{
+    engine::{
+        config::{Config, DEFAULT_PATH, Paths, PathsReader, Quantifier, Rule},
+        problem::{Problem, Source},
+        size, yaml,
+    },
+    github::workspace::Workspace,
+    render::console::Console,
+};
+
+pub struct Routing {
+    pub config: Config,
+    /// The file that it came from.
+    pub file: Option<String>,
+}
+
+pub fn load(workspace: &Workspace, console: &Console) -> Result<Routing> {
+    let inputs = &workspace.inputs;
+    let quantifier = Quantifier::from_input(inputs.predicate_quantifier.get())?;
+    let source = match inputs.filters.as_deref() {
+        Some(filters) if Config::is_filters_path(filters) => workspace.read(filters.trim())?,
+        Some(filters) => Source::input("filters", filters),
+        None => workspace.read(inputs.config.get().unwrap_or(DEFAULT_PATH))?,
+    };
+    let (mut config, warnings) = match inputs.filters {
+        Some(_) => Config::from_filters(&source, quantifier)?,
+        None => (Config::read(&source)?, Vec::new()),
+    };
+    warnings.iter().for_each(|warning| console.warning(warning));
+    if let Some(limit) = inputs.max_file_size.get() {
+        config.size.bytes = size::parse_limit(limit)
+            .map_err(|problem| problem.at(&Source::input("max-file-size", limit).place(0..limit.len())))?;
+    }
+    if let Some(patterns) = inputs.allow_large_files.get() {
+        config.size.allow = allowed_paths(patterns)?;
+    }
+    Ok(Routing { config, file: source.is_file.then(|| source.name.clone()) })
+}
+
+/// One pattern a line, or a YAML list.
+fn allowed_paths(input: &str) -> Result<Paths, Problem> {
+    let source = Source::input("allow-large-files", input);
+    let mut reader = PathsReader::new(&source, Quantifier::Config);
+    if input.starts_with(['\'', '"'])
+        || input.starts_with("- ")
+        || input.starts_with('[') && input.ends_with(']')
+    {
+        return reader.read(&yaml::parse(&source)?);
+    }
+    let entries = source
+        .entries()
+        .map(|line| reader.pattern(line.text().trim(), line.clone()))
+        .collect::<Result<_, _>>()?;
+    Ok(Paths { quantifier: Quantifier::Config, rules: vec![Rule { statuses: None, entries }] })
+}

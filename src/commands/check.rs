@@ -1,0 +1,45 @@
+//! `check`.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+
+use super::{
+    Verdict,
+    local::{ConfigArg, Local},
+};
+use crate::{
+    engine::{
+        audit::{self, Severity},
+        plan::Planner,
+    },
+    render::{self, console::Console},
+};
+
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  ci-router check
+  ci-router check --json | jq -r '.findings[].id'
+
+Exit status: 0 no errors (there may be warnings), 1 errors, 2 the config is not valid.")]
+pub struct Args {
+    #[command(flatten)]
+    config: ConfigArg,
+    /// Audit these workflow files [default: those in .github/workflows]
+    #[arg(long, value_name = "FILE", num_args = 1..)]
+    workflow: Vec<PathBuf>,
+}
+
+pub fn run(args: &Args, console: &Console) -> Result<Verdict> {
+    let local = Local::open()?;
+    let (config, config_file) = local.config(&args.config)?;
+    let workflows = match &args.workflow[..] {
+        [] => local.workflows()?,
+        paths => paths.iter().map(|path| local.read(path)).collect::<Result<_>>()?,
+    };
+    let list_tracked = || local.tracked();
+    let findings = audit::audit(&Planner::new(&config, &list_tracked), Some(&config_file), &workflows)?;
+    render::check::show(console, &findings, config.tests.len())?;
+    Ok(Verdict::green_if(findings.count(Severity::Error) == 0))
+}

@@ -1,0 +1,35 @@
+//! `gate`.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+
+use super::Verdict;
+use crate::{
+    engine::{gate, problem::Source},
+    files,
+    render::{self, console::Console},
+};
+
+#[derive(clap::Args)]
+#[command(after_help = "\
+Example:
+  echo \"$NEEDS\" | ci-router gate --needs -     With NEEDS set to ${{ toJSON(needs) }}
+
+Exit status: 0 green, 1 red, 2 bad usage or input.")]
+pub struct Args {
+    /// The `needs` context as JSON; - is standard input
+    #[arg(long, value_name = "FILE")]
+    needs: PathBuf,
+}
+
+pub fn run(args: &Args, console: &Console) -> Result<Verdict> {
+    judge(&*files::read_source(&args.needs)?, console)
+}
+
+pub(super) fn judge(needs: &Source, console: &Console) -> Result<Verdict> {
+    let verdict = gate::judge(needs)?;
+    render::gate::show(console, &verdict);
+    console.json(&verdict)?;
+    Ok(Verdict::green_if(verdict.green))
+}

@@ -1,0 +1,119 @@
+//! `init`.
+
+use std::{cmp::Reverse, path::PathBuf};
+
+use anyhow::{Context, Result};
+use serde_json::json;
+
+use super::{
+    Verdict,
+    local::{ConfigArg, Local},
+};
+use crate::{
+    engine::{
+        config::{Config, DEFAULT_PATH, Quantifier},
+        problem::{Problem, Source},
+        prose::{code, prose},
+        starter::{self, DornyStep},
+        workflow::{Step, Workflow},
+    },
+    files,
+    render::{Report, console::Console},
+};
+
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  ci-router init
+  ci-router init --workflow .github/workflows/test.yml
+
+An existing file is never overwritten.")]
+pub struct Args {
+    #[command(flatten)]
+    config: ConfigArg,
+    /// Convert the dorny/paths-filter steps of this workflow [default: the one with the most jobs]
+    #[arg(long, value_name = "FILE")]
+    workflow: Option<PathBuf>,
+}
+
+pub fn run(args: &Args, console: &Console) -> Result<Verdict> {
+    let local = Local::open()?;
+    let path = local.config_path(&args.config);
+    let name = local.name_of(&path);
+    if path.symlink_metadata().is_ok() {
+        let problem = Problem::new(format!("{name} already exists"));
+        return Err(problem.help("move it away first, or write another with `--config`").into());
+    }
+    let mut workflows: Vec<Workflow> = match &args.workflow {
+        Some(path) => vec![Workflow::read(&local.read(path)?)?],
+        None => local.workflows()?.iter().filter_map(|source| Workflow::read(source).ok()).collect(),
+    };
+    workflows.retain(|workflow| starter::dorny_steps(workflow).next().is_some());
+    workflows.sort_by_key(|workflow| Reverse(workflow.jobs().count()));
+
+    let mut report = Report::default();
+    let mut starter = match (workflows.first(), &args.workflow) {
+        (Some(workflow), _) => {
+            let file = &workflow.source.name;
+            let steps = starter::dorny_steps(workflow).map(|step| read_step(&local, step, console));
+            let steps = steps
+                .collect::<Result<Vec<_>>>()
+                .with_context(|| format!("cannot convert the filters in {file}"))?;
+            report.heading(prose!["Wrote ", code(&name), " from ", code(file)]);
+            for other in &workflows[1..] {
+                report.paragraph(prose![
+                    code(&other.source.name),
+                    " has filters too; ",
+                    code("--workflow"),
+                    " converts them."
+                ]);
+            }
+            report.paragraph(
+                "Make these changes under that workflow's jobs. Keep the rest of each job as it is:",
+            );
+            starter::from_dorny(workflow, &steps)
+        }
+        (None, Some(path)) => {
+            return Err(Problem::new(format!("{} has no dorny/paths-filter step", path.display())).into());
+        }
+        (None, None) => {
+            report.heading(prose!["Wrote ", code(&name), " from the repository's layout"]);
+            report.paragraph("Read its routes, then add these under your workflow's jobs:");
+            starter::from_layout(&local.checkout()?.tracked()?)
+        }
+    };
+    if name != DEFAULT_PATH {
+        starter.planner_inputs.push(("config", name.clone()));
+    }
+    Config::read(&Source::file(&name, starter.config.clone()))
+        .context("the generated config is not valid, so it was not written")?;
+    files::create(&path, starter.config.as_bytes())?;
+
+    report.verbatim(starter.workflow_jobs());
+    report.paragraph(prose![
+        "Then run ",
+        code("ci-router check"),
+        ", and ",
+        code("ci-router replay"),
+        " to see what it saves."
+    ]);
+    console.report(&report);
+    console.json(&json!({ "config": name, "workflow_jobs": starter.workflow_jobs() }))?;
+    Ok(Verdict::Green)
+}
+
+fn read_step<'w>(local: &Local, step: Step<'w>, console: &Console) -> Result<DornyStep<'w>> {
+    let filters = step.input("filters").unwrap_or_default();
+    let source = match Config::is_filters_path(&filters) {
+        true => local.read(&local.root.join(filters.trim()))?,
+        false => Source::input("filters", &filters),
+    };
+    let (config, warnings) = Config::from_filters(
+        &source,
+        Quantifier::from_input(step.input("predicate-quantifier").as_deref())?,
+    )?;
+    for warning in warnings {
+        console.warning(&warning.help("the config keeps this meaning; see whether it is what you want"));
+    }
+    Ok(DornyStep { step, config })
+}

@@ -1,0 +1,145 @@
+//! Which filters and routes each change matches.
+
+use std::{borrow::Cow, cell::RefCell, collections::BTreeMap};
+
+use bstr::ByteSlice;
+
+use crate::engine::{
+    change::{Change, Status},
+    config::Config,
+    matcher::{Match, Matcher, Run},
+    pattern::Captured,
+    problem::Problem,
+};
+
+pub struct Matches<'a> {
+    pub config: &'a Config,
+    pub changes: Cow<'a, [Change]>,
+    pub runs: Vec<Run>,
+    /// For each filter, then each route: how many changes match it, and the first of them.
+    tallies: Vec<(usize, usize)>,
+    /// For each route, the first change that takes it.
+    first_taking: Vec<Option<usize>>,
+}
+
+/// What a filter captures from a set of changes.
+#[derive(Default)]
+pub struct CapturedValues {
+    pub values: BTreeMap<Captured, Witness>,
+    /// A change that matches the filter and captures nothing, so it concerns every value.
+    pub shared: Option<usize>,
+}
+
+pub struct Witness {
+    pub change: usize,
+    /// Some change with this value is not a deletion.
+    pub exists: bool,
+}
+
+impl<'a> Matches<'a> {
+    pub fn new(
+        config: &'a Config,
+        changes: Cow<'a, [Change]>,
+        matcher: &RefCell<Matcher>,
+    ) -> Result<Self, Problem> {
+        let runs = matcher.borrow_mut().runs(&changes)?;
+        let mut tallies = vec![(0, 0); config.path_lists().count()];
+        let mut first_taking = vec![None; config.routes.len()];
+        for run in runs.iter().rev() {
+            for &list in &run.matched.lists {
+                tallies[list] = (tallies[list].0 + run.changes.len(), run.changes.start);
+            }
+            routes_taken(config, &run.matched)
+                .for_each(|route| first_taking[route] = Some(run.changes.start));
+        }
+        Ok(Self { config, changes, runs, tallies, first_taking })
+    }
+
+    pub fn count(&self, filter: usize) -> usize {
+        self.tallies[filter].0
+    }
+
+    pub fn first(&self, filter: usize) -> Option<&Change> {
+        (self.count(filter) > 0).then(|| &self.changes[self.tallies[filter].1])
+    }
+
+    pub fn files(&self, filter: usize) -> impl Iterator<Item = &Change> {
+        self.changes_where(move |matched| matched.has(filter))
+    }
+
+    pub fn unclaimed(&self) -> impl Iterator<Item = &Change> {
+        self.changes_where(|matched| matched.lists.is_empty())
+    }
+
+    pub fn is_only(&self, filter: usize) -> bool {
+        self.count(filter) == self.changes.len()
+            && !self.changes.is_empty()
+            && self.runs.iter().all(|run| run.matched.has_exactly(filter))
+    }
+
+    pub fn first_taking(&self, route: usize) -> Option<usize> {
+        self.first_taking[route]
+    }
+
+    /// The first change that matches the route, whether or not an earlier route takes it.
+    pub fn first_matching(&self, route: usize) -> Option<usize> {
+        let (count, first) = self.tallies[self.config.filters.len() + route];
+        (count > 0).then_some(first)
+    }
+
+    /// The route that a change ends at.
+    pub fn route_of(&self, change: usize) -> Option<usize> {
+        routes_taken(self.config, self.match_of(change)).last()
+    }
+
+    /// The pattern that brings a change to a route. None if the route only excludes.
+    pub fn pattern_of(&self, change: usize, route: usize) -> Option<&'a str> {
+        let matched = self.match_of(change);
+        let entry = self.config.routes[route].paths.includes().find(|entry| matched.is_hit(entry))?;
+        Some(&entry.pattern.text)
+    }
+
+    pub fn captured(&self, filter: usize) -> CapturedValues {
+        let mut captured = CapturedValues::default();
+        for run in self.runs.iter().filter(|run| run.matched.has(filter)) {
+            let hits: Vec<_> =
+                self.config.filters[filter].paths.includes().filter(|e| run.matched.is_hit(e)).collect();
+            for index in run.changes.clone() {
+                let change = &self.changes[index];
+                let path = change.path.to_str_lossy();
+                for entry in &hits {
+                    let as_directory =
+                        || change.is_submodule.then(|| entry.pattern.captured(&format!("{path}/")))?;
+                    let Some(value) = entry.pattern.captured(&path).or_else(as_directory) else {
+                        captured.shared.get_or_insert(index);
+                        continue;
+                    };
+                    let witness =
+                        captured.values.entry(value).or_insert(Witness { change: index, exists: false });
+                    witness.exists |= change.status != Status::Deleted;
+                }
+            }
+        }
+        captured
+    }
+
+    fn match_of(&self, change: usize) -> &Match {
+        &self.runs[self.runs.partition_point(|run| run.changes.end <= change)].matched
+    }
+
+    fn changes_where(&self, keep: impl Fn(&Match) -> bool) -> impl Iterator<Item = &Change> {
+        self.runs
+            .iter()
+            .filter(move |run| keep(&run.matched))
+            .flat_map(|run| &self.changes[run.changes.clone()])
+    }
+}
+
+/// The first route that matches, and before it any that only look into a changed submodule.
+fn routes_taken(config: &Config, matched: &Match) -> impl Iterator<Item = usize> {
+    let filters = config.filters.len();
+    let routes = &matched.lists[matched.lists.partition_point(|&list| list < filters)..];
+    let end =
+        routes.iter().position(|&list| matched.has_exactly(list)).map_or(routes.len(), |first| first + 1);
+    routes[..end].iter().map(move |list| list - filters)
+}

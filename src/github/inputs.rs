@@ -1,0 +1,49 @@
+//! The action's inputs. Those of `results` are its flags, and are read as such.
+
+use anyhow::Result;
+use serde::{Deserialize, Deserializer};
+
+use super::environment::from_variables;
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "kebab-case")]
+pub struct Inputs {
+    pub command: Input,
+    pub config: Input,
+    /// Untrimmed, as the first line's indentation matters in YAML.
+    pub filters: Option<String>,
+    pub base: Input,
+    #[serde(rename = "ref")]
+    pub head: Input,
+    pub token: Input,
+    pub list_files: Input,
+    pub predicate_quantifier: Input,
+    pub working_directory: Input,
+    pub initial_fetch_depth: Input,
+    pub max_file_size: Input,
+    pub allow_large_files: Input,
+    pub on_no_diff: Input,
+    pub files_dir: Input,
+    pub needs: Input,
+}
+
+impl Inputs {
+    pub fn read() -> Result<Self> {
+        from_variables("INPUT_")
+    }
+}
+
+#[derive(Default)]
+pub struct Input(Option<String>);
+
+impl Input {
+    pub fn get(&self) -> Option<&str> {
+        self.0.as_deref().map(str::trim)
+    }
+}
+
+impl<'de> Deserialize<'de> for Input {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        String::deserialize(deserializer).map(|text| Self(Some(text)))
+    }
+}

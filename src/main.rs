@@ -1,0 +1,3 @@
+fn main() -> std::process::ExitCode {
+    ci_router::commands::main()
+}

@@ -1,0 +1,124 @@
+//! Where output goes: a terminal, or a runner's log, annotations and step summary.
+
+use std::{fs::File, io::Write, path::PathBuf};
+
+use super::{Report, markdown, printable, terminal};
+use crate::engine::{audit::Severity, problem::Problem};
+
+pub enum Console {
+    Terminal,
+    /// `--json`: standard output holds one JSON document, and reports are not drawn.
+    Json,
+    Runner {
+        summary: Option<PathBuf>,
+    },
+}
+
+impl Console {
+    pub fn new(json: bool) -> Self {
+        if json { Self::Json } else { Self::Terminal }
+    }
+
+    pub fn report(&self, report: &Report) {
+        match self {
+            Self::Terminal => print(&terminal::report(report)),
+            Self::Json => {}
+            Self::Runner { summary } => {
+                log(&terminal::report(report));
+                let append = |path| {
+                    File::options()
+                        .append(true)
+                        .create(true)
+                        .open(path)?
+                        .write_all(markdown::report(report).as_bytes())
+                };
+                if let Some(Err(error)) = summary.as_ref().map(append) {
+                    self.warning(&Problem::new(format!("cannot write to GITHUB_STEP_SUMMARY: {error}")));
+                }
+            }
+        }
+    }
+
+    pub fn json(&self, value: &impl serde::Serialize) -> serde_json::Result<()> {
+        if let Self::Json = self {
+            print_exactly(&(serde_json::to_string_pretty(value)? + "\n"));
+        }
+        Ok(())
+    }
+
+    pub fn error(&self, problem: &Problem) {
+        self.problem(Severity::Error, None, problem);
+    }
+
+    pub fn warning(&self, problem: &Problem) {
+        self.problem(Severity::Warning, None, problem);
+    }
+
+    pub fn problem(&self, severity: Severity, id: Option<&str>, problem: &Problem) {
+        let drawn = terminal::problem(severity, id, problem);
+        let Self::Runner { .. } = self else { return drop(anstream::stderr().write_all(drawn.as_bytes())) };
+        let mut properties = Vec::from_iter(id.map(|id| ("title", id.to_owned())));
+        let mut message = problem.message.clone();
+        match &problem.place {
+            Some(place) if place.source.is_file => properties.extend([
+                ("file", place.source.name.clone()),
+                ("line", place.line().to_string()),
+                ("col", place.column().to_string()),
+            ]),
+            Some(place) => message = format!("{}, line {}: {message}", place.source.name, place.line()),
+            None => {}
+        }
+        annotate(severity, &properties, &message, problem.help.as_deref());
+        if problem.place.is_some() {
+            log(&drawn);
+        }
+    }
+
+    /// Marks something that the report also tells of: on a runner as an annotation, and beside JSON, where
+    /// there is no report, on standard error.
+    pub fn annotate(&self, severity: Severity, file: Option<&[u8]>, message: &str, help: Option<&str>) {
+        match self {
+            Self::Terminal => {}
+            Self::Json => self.problem(
+                severity,
+                None,
+                &Problem { help: help.map(str::to_owned), ..Problem::new(message) },
+            ),
+            Self::Runner { .. } => {
+                annotate(severity, &Vec::from_iter(file.map(|file| ("file", printable(file)))), message, help)
+            }
+        }
+    }
+}
+
+/// Prints text that is this program's own or has been made printable. A closed pipe is no error.
+pub fn print(text: &str) {
+    drop(anstream::stdout().write_all(text.as_bytes()));
+}
+
+pub fn print_exactly(text: &str) {
+    drop(std::io::stdout().write_all(text.as_bytes()));
+}
+
+/// The runner obeys `::` at the start of a line and `##[` anywhere in it. All log text passes through here.
+fn log(text: &str) {
+    let text = anstream::adapter::strip_str(text).to_string().replace("##[", "##\\[");
+    let defused = |line: &str| {
+        if line.trim_start().starts_with("::") { format!("\\{line}\n") } else { format!("{line}\n") }
+    };
+    print_exactly(&text.lines().map(defused).collect::<String>());
+}
+
+fn annotate(severity: Severity, properties: &[(&str, String)], message: &str, help: Option<&str>) {
+    let escape = |text: &str| printable(text.as_bytes()).replace('%', "%25");
+    let property = |(name, value): &(&str, String)| {
+        format!("{name}={}", escape(value).replace(':', "%3A").replace(',', "%2C"))
+    };
+    let properties: Vec<String> = properties.iter().map(property).collect();
+    let lines: Vec<String> =
+        [message].into_iter().chain(help.into_iter().flat_map(str::lines)).map(escape).collect();
+    let separator = if properties.is_empty() { "" } else { " " };
+    let command =
+        format!("::{}{separator}{}::{}\n", severity.name(), properties.join(","), lines.join("%0A"));
+    print_exactly(&command.replace("##[", "##\\["));
+}

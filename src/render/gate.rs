@@ -1,0 +1,48 @@
+//! The gate's verdict.
+
+use super::{Report, console::Console};
+use crate::engine::{
+    audit::Severity,
+    gate::{JobVerdict, Role, Verdict},
+    prose::{Prose, Tone, code, prose},
+};
+
+pub fn show(console: &Console, verdict: &Verdict) {
+    let mut report = Report::default();
+    report.heading(match verdict.green {
+        true => prose!["Gate: ", Tone::Good.of("green"), ", every job did what the plan says"],
+        false => prose!["Gate: ", Tone::Bad.of("red")],
+    });
+    if let Some(problem) = &verdict.problem {
+        let fix = "The planner must succeed, be in the gate's needs, and pass on its plan output.";
+        console.annotate(Severity::Error, None, problem, Some(fix));
+        report.paragraph(format!("Nothing is proven: {}. {fix}", problem.replace('`', "")));
+    }
+    let (broken, fine): (Vec<_>, Vec<_>) = verdict.jobs.iter().partition(|job| job.problem.is_some());
+    for job in &broken {
+        console.annotate(
+            Severity::Error,
+            None,
+            &format!("job `{}`: {}", job.job, job.problem.unwrap_or_default()),
+            None,
+        );
+    }
+    report.table(&["Job", "Plan", "Result", "Verdict"], broken.into_iter().chain(fine).map(row).collect());
+    console.report(&report);
+}
+
+fn row(job: &JobVerdict) -> Vec<Prose> {
+    let role = match job.role {
+        Role::Planner => "planner",
+        Role::Selected => "run",
+        Role::Unselected => "skip",
+        Role::Optional => "optional",
+        Role::Unplanned => "not planned",
+    };
+    let verdict = match job.problem {
+        Some(problem) => Tone::Bad.of(problem),
+        None if job.role == Role::Optional => Tone::Quiet.of("ignored"),
+        None => Tone::Good.of("ok"),
+    };
+    vec![code(&job.job), role.into(), job.result.as_deref().unwrap_or("missing").into(), verdict]
+}

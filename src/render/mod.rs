@@ -1,0 +1,75 @@
+//! What people read. A command's result becomes a `Report`, which `terminal` and `markdown` both draw, and
+//! `console` sends to the right place.
+
+pub mod check;
+pub mod console;
+pub mod gate;
+mod markdown;
+pub mod plan;
+pub mod replay;
+pub mod results;
+mod terminal;
+
+use bstr::ByteSlice;
+
+use crate::engine::prose::{Prose, Tone, prose};
+
+/// The most files or tests that one section lists.
+const MOST_LISTED: usize = 50;
+
+#[derive(Default)]
+pub struct Report(Vec<Block>);
+
+enum Block {
+    Heading(Prose),
+    Paragraph(Prose),
+    List(Vec<Prose>),
+    Table(Vec<&'static str>, Vec<Vec<Prose>>),
+    Verbatim(String),
+}
+
+impl Report {
+    pub fn heading(&mut self, text: impl Into<Prose>) {
+        self.0.push(Block::Heading(text.into()));
+    }
+
+    pub fn paragraph(&mut self, text: impl Into<Prose>) {
+        self.0.push(Block::Paragraph(text.into()));
+    }
+
+    pub fn verbatim(&mut self, text: String) {
+        self.0.push(Block::Verbatim(text));
+    }
+
+    /// Lists the first items, and says how many more there are.
+    fn list(&mut self, mut items: impl Iterator<Item = Prose>) {
+        let mut listed: Vec<Prose> = items.by_ref().take(MOST_LISTED).collect();
+        match items.count() {
+            0 => {}
+            more => listed.push(prose![Tone::Quiet.of(format!("and {more} more"))]),
+        }
+        self.0.push(Block::List(listed));
+    }
+
+    fn table(&mut self, header: &[&'static str], rows: Vec<Vec<Prose>>) {
+        if !rows.is_empty() {
+            self.0.push(Block::Table(header.to_vec(), rows));
+        }
+    }
+}
+
+/// Text on one line, with anything that could move a cursor, reorder text or is not UTF-8 spelled out.
+fn printable(text: &[u8]) -> String {
+    let mut shown = String::with_capacity(text.len());
+    for chunk in ByteSlice::utf8_chunks(text) {
+        for c in chunk.valid().chars() {
+            match c {
+                '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' => shown.extend(c.escape_default()),
+                _ if c.is_control() => shown.extend(c.escape_default()),
+                _ => shown.push(c),
+            }
+        }
+        shown.extend(chunk.invalid().escape_ascii().map(char::from));
+    }
+    shown
+}
