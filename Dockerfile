@@ -1,0 +1,14 @@
+FROM docker.io/library/rust:1.95-bookworm AS build
+WORKDIR /build
+COPY Cargo.toml Cargo.lock ./
+COPY src src
+# With a target named, the flag applies to the binary and not to build scripts or macros.
+RUN RUSTFLAGS='-C target-feature=+crt-static' LIBZ_SYS_STATIC=1 \
+    cargo build --release --locked --target host-tuple \
+    && mkdir -p /out/tmp && chmod 1777 /out/tmp \
+    && cp target/*/release/ci-router /out/
+
+# No USER: the runner's files belong to another uid, and only root can write to them.
+FROM scratch
+COPY --from=build /out/ /
+ENTRYPOINT ["/ci-router"]

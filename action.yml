@@ -1,0 +1,79 @@
+name: CI Router
+description: Run only the jobs a change needs, stop oversized files, and gate the run with one check. A drop-in for paths-filter.
+branding:
+  icon: git-branch
+  color: green
+
+inputs:
+  command:
+    description: "`plan` (default), `gate`, `check` or `results`."
+  config:
+    description: Path of the config, in the workspace or the commit. The default is `.github/ci-router.yml`.
+  token:
+    description: "Reads the repository. `contents: read` is enough, with `actions: read` for `push: last-success`."
+    default: ${{ github.token }}
+  working-directory:
+    description: Where the checkout is, if not at the top of the workspace. Paths in other inputs start here.
+
+  filters:
+    description: Filters as dorny/paths-filter takes them, inline or as a path. With this, no config is read.
+  predicate-quantifier:
+    description: How the patterns of `filters` combine. `some` (default), `every` or `some-with-excludes`.
+  base:
+    description: The branch, tag or commit to compare with. `HEAD` means the uncommitted changes.
+  ref:
+    description: The branch, tag or commit to compare. The default is the event's own.
+  initial-fetch-depth:
+    description: How many commits the search for a merge base fetches first. The default is 100.
+  on-no-diff:
+    description: What to do when there is no complete diff. `full` (default) runs everything; `fail` fails the step.
+  list-files:
+    description: Also output each filter's files, as `csv`, `json`, `shell` or `escape`. The default is `none`.
+  files-dir:
+    description: Also write each filter's files, NUL-separated, to a file in this directory.
+  max-file-size:
+    description: The largest file that a pull request may add or change, or `off`. The default is the config's, or 1 MiB.
+  allow-large-files:
+    description: Patterns of files that may be larger, one a line. This replaces the config's list.
+
+  needs:
+    description: For `gate`. The `needs` context, through `toJSON`.
+
+  reports:
+    description: For `results`. Globs of JUnit XML or status JSON files, one a line.
+  known-failures:
+    description: For `results`. The file of tests that are expected to fail.
+  write-baseline:
+    description: For `results`. `true` regenerates the known failures in place; a path writes them there.
+  base-reports:
+    description: For `results`. Globs of the base revision's reports.
+  control-reports:
+    description: For `results`. Globs of the reports from running the failing tests without the change.
+  flaky:
+    description: For `results`. Files that list tests which never gate.
+  flaky-errors:
+    description: For `results`. Files of regular expressions for failures which never gate.
+  infrastructure-errors:
+    description: For `results`. A file of regular expressions for failures which are always red.
+  shards:
+    description: For `results`. How many shard directories must hold results.
+  passing:
+    description: For `results`. Globs of the statuses that count as passing.
+  protected:
+    description: For `results`. Globs of the statuses that a test may not lose.
+  csv:
+    description: For `results`. Where to write the changes.
+  retries:
+    description: For `results`. `true` takes cases with the same id for attempts at one test.
+  ignore-suite-counters:
+    description: For `results`. `true` accepts a suite that counts failures but shows none.
+  exit-code:
+    description: For `results`. The test runner's exit status. If it is not 0, the reports must show a failure.
+
+# Outputs named after filters and jobs cannot be declared here, and declaring some would make linters refuse
+# the others. docs/action.md lists them all.
+
+runs:
+  using: docker
+  image: Dockerfile
+  args: [action]
