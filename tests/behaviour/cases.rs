@@ -1,0 +1,169 @@
+//! Cases recorded from other projects, which are not part of this one. `CI_ROUTER_CASES` names their directory.
+
+use std::{collections::BTreeSet, fs, path::Path};
+
+use ci_router::engine::pattern::{Captures, Pattern, PatternSet};
+use indexmap::IndexMap;
+use serde_json::{Value, json};
+
+use crate::*;
+
+#[test]
+#[ignore = "needs CI_ROUTER_CASES"]
+fn recorded_cases() {
+    let directory = fs::canonicalize(std::env::var("CI_ROUTER_CASES").unwrap()).unwrap();
+    paimon(&directory.join("paimon.jsonl"));
+    globs(&directory.join("globs.jsonl"));
+    filters(&directory.join("filters"));
+    junit(&directory.join("junit"));
+}
+
+fn json_lines(path: &Path) -> Vec<Value> {
+    let lines: Vec<Value> =
+        fs::read_to_string(path).unwrap().lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+    assert!(!lines.is_empty());
+    lines
+}
+
+fn strings(list: &Value) -> BTreeSet<&str> {
+    list.as_array().into_iter().flatten().map(|item| item.as_str().unwrap()).collect()
+}
+
+fn paimon(path: &Path) {
+    let repo = examples::adopting("paimon", &[]);
+    for case in json_lines(path) {
+        let paths = Vec::from_iter(strings(&case["changed"])).join("\n");
+        let jobs = repo.cli_with_input(&["plan", "--json", "--paths-from", "-"], paths).jobs();
+        assert_eq!(jobs.split_whitespace().collect::<BTreeSet<_>>(), strings(&case["run"]), "{case}");
+    }
+}
+
+fn is_match(pattern: &str, path: &str) -> bool {
+    let (pattern, mut ids) = (Pattern::parse(pattern, Captures::Off).unwrap(), Vec::new());
+    PatternSet::new([(0, &pattern)]).matches(path.as_bytes(), &mut ids).unwrap();
+    ids.is_empty() == pattern.negated
+}
+
+/// Some lines keep picomatch's answer although other lines, under `differs`, state a rule against it. This is
+/// that rule, if it explains our answer.
+fn overruled_by(pattern: &str, path: &str, is_match: bool) -> Option<&'static str> {
+    let directory = pattern.strip_suffix("/**");
+    let excluded_name = directory.and_then(|directory| Some(directory.strip_suffix(')')?.replace("!(", "")));
+    if is_match && directory.is_some_and(|directory| path.starts_with(directory)) {
+        Some("a segment also matches its own spelling")
+    } else if is_match
+        && excluded_name.is_some_and(|name| path.starts_with(&name) && !path[name.len()..].contains('/'))
+    {
+        Some("!(name)/ excludes the name, not every name that starts with it")
+    } else if is_match && pattern.ends_with('?') && path.ends_with(|c| c > '\u{ffff}') {
+        Some("? is one character")
+    } else if is_match && path.contains('\r') {
+        Some("a newline is an ordinary character")
+    } else if !is_match && pattern.starts_with("!(**/") && !path.contains('/') {
+        Some("**/ may be empty inside a group too")
+    } else {
+        None
+    }
+}
+
+fn globs(path: &Path) {
+    let (cases, mut overruled) = (json_lines(path), 0);
+    for case in &cases {
+        let (pattern, path) = (case["pattern"].as_str().unwrap(), case["path"].as_str().unwrap());
+        let answer = is_match(pattern, path);
+        if case["match"] != answer {
+            let rule = overruled_by(pattern, path, answer).filter(|_| case["differs"].is_null());
+            assert!(rule.is_some() && cases.iter().any(|other| other["differs"].as_str() == rule), "{case}");
+            println!("{pattern} on {path:?} is {answer}: {}", rule.unwrap());
+            overruled += 1;
+        }
+    }
+    println!("globs: {} as recorded, {overruled} overruled", cases.len() - overruled);
+    assert!(overruled <= 18);
+}
+
+fn filters(directory: &Path) {
+    for file in fs::read_dir(directory).unwrap() {
+        let case: Value = serde_json::from_slice(&fs::read(file.unwrap().path()).unwrap()).unwrap();
+        let changed = case["changed"].as_array().unwrap();
+        let commit = |without: &str, contents: u8| {
+            let files = changed.iter().filter(|change| change[0] != without);
+            let files: String =
+                files.map(|change| format!("M 100644 inline {}\ndata 1\n{contents}\n", change[1])).collect();
+            format!("commit refs/heads/main\ncommitter t <t@example.com> 1 +0000\ndata 0\ndeleteall\n{files}")
+        };
+        let repo = Repo::new();
+        repo.git_with_input(
+            &["fast-import", "--quiet"],
+            (commit("added", 1) + &commit("deleted", 2)).as_bytes(),
+        );
+        let outcome = (Step::push("main", &repo.id("main~"), &repo.id("main")))
+            .env("GITHUB_WORKFLOW_REF", "")
+            .input("filters", case["filters"].as_str().unwrap())
+            .input("predicate-quantifier", case["quantifier"].as_str().unwrap())
+            .input("list-files", "json")
+            .run(&repo)
+            .exits(0);
+        for (filter, indexes) in case["matches"].as_object().unwrap() {
+            let expected: Value = indexes
+                .as_array()
+                .unwrap()
+                .iter()
+                .map(|index| changed[index.as_u64().unwrap() as usize][1].clone())
+                .collect();
+            let actual: Value = serde_json::from_str(outcome.output(&format!("{filter}_files"))).unwrap();
+            let (actual, mut expected) = (strings(&actual), strings(&expected));
+            // In `!(a/**|b/**)` picomatch reads `**` as `*` after the first `|`. Under `differs`, order does not matter.
+            let group = case["filters"]
+                .as_str()
+                .unwrap()
+                .split('\'')
+                .find_map(|text| text.strip_prefix("!(")?.strip_suffix(')'));
+            let later = group
+                .into_iter()
+                .flat_map(|group| group.split('|').skip(1))
+                .filter(|member| member.contains("**"));
+            let recorded = expected.len();
+            expected
+                .retain(|path| actual.contains(path) || !later.clone().any(|member| is_match(member, path)));
+            if expected.len() < recorded {
+                println!(
+                    "{filter} of {} excludes {} paths that picomatch does not",
+                    case["source"],
+                    recorded - expected.len()
+                );
+            }
+            assert_eq!(actual, expected, "{filter} of {}", case["source"]);
+        }
+    }
+}
+
+fn junit(directory: &Path) {
+    let expected: IndexMap<String, Value> =
+        serde_json::from_slice(&fs::read(directory.join("expected.json")).unwrap()).unwrap();
+    let repo = Repo::new();
+    repo.write("one.xml", "<testsuite><testcase name='passes'/></testsuite>");
+    for (name, expected) in expected {
+        let path = directory.join(&name);
+        let alone = ["results", "--json", "--reports", path.to_str().unwrap()];
+        let is_usable = expected["tests"].as_u64().is_some_and(|tests| tests > 0);
+        assert_eq!(repo.cli(&alone).code == 2, !is_usable, "{name}");
+        // Beside another report, one with no cases of its own can be read too.
+        let outcome = repo.cli(&[&alone[..], &["one.xml"]].concat());
+        if !expected["unusable"].is_null() {
+            outcome.exits(2).says("is unusable");
+            continue;
+        }
+        let actual = outcome.json();
+        for (count, added) in [("tests", 1), ("passed", 1), ("failed", 0), ("skipped", 0)] {
+            assert_eq!(actual[count], expected[count].as_u64().unwrap() + added, "{count} of {name}");
+        }
+        let aborted = strings(&expected["aborted_suites"])
+            .into_iter()
+            .map(|suite| json!(format!("{suite}#<suite aborted>")));
+        let failures: Value = aborted.chain(expected["failed_ids"].as_array().unwrap().clone()).collect();
+        let found: Value =
+            actual["findings"].as_array().unwrap().iter().map(|finding| finding["id"].clone()).collect();
+        assert_eq!(strings(&found), strings(&failures), "{name}");
+    }
+}

@@ -1,0 +1,88 @@
+//! `--write-baseline`.
+
+use std::os::unix::fs::PermissionsExt;
+
+use proptest::prelude::*;
+use serde_json::{Value, json};
+
+use crate::{results::*, *};
+
+#[test]
+fn it_keeps_comments_and_order_and_leaves_flaky_tests_out() {
+    let old = "# header\r\nS#z\r\n\r\n# why\r\nS#fixed\r\n  S#skipped\r\nS#gone\r\nS#z\r\nS#noisy";
+    let report = junit(&[
+        "z:no",
+        "fixed",
+        "skipped:skip",
+        "noisy:timeout",
+        "c:no",
+        "b:no",
+        "by-name:no",
+        "by-error:timeout",
+    ]);
+    let repo =
+        with_files(&[("r.xml", &report), ("real", old), ("flaky", "*#by-name"), ("errors", "timeout")]);
+    std::fs::set_permissions(repo.path.join("real"), PermissionsExt::from_mode(0o664)).unwrap();
+    std::os::unix::fs::symlink("real", repo.path.join("known")).unwrap();
+    let enforce = "--reports r.xml --known-failures known --flaky flaky --flaky-errors errors";
+
+    results(&repo, &format!("{enforce} --write-baseline copy"))
+        .exits(0)
+        .says("2 new failures, 2 entries that passed or did not run");
+    assert_eq!(repo.read("real"), old);
+    results(&repo, &format!("{enforce} --write-baseline")).exits(0);
+    assert_eq!(repo.read("real"), "# header\r\nS#z\r\n\r\n# why\r\n  S#skipped\r\nS#noisy\r\nS#b\r\nS#c\r\n");
+    assert_eq!(repo.read("copy"), repo.read("real"));
+    assert_eq!(repo.path.join("real").metadata().unwrap().permissions().mode() & 0o777, 0o664);
+    results(&repo, enforce).exits(0);
+}
+
+#[test]
+fn it_never_writes_from_partial_or_doubtful_data() {
+    let repo = with_files(&[
+        ("s/0/r.xml", &junit(&["a:no"])),
+        ("cut.xml", "<testsuite>"),
+        ("skip.xml", &junit(&["a:skip"])),
+        ("known", "S#old"),
+    ]);
+    for (arguments, code) in [
+        ("s --shards 2", 2),
+        ("s cut.xml", 2),
+        ("none/*", 2),
+        ("skip.xml", 1),
+        ("s --control-reports skip.xml", 1),
+    ] {
+        results(&repo, &format!("--known-failures known --write-baseline --reports {arguments}")).exits(code);
+        assert_eq!(repo.read("known"), "S#old");
+    }
+    results(&repo, "--reports s --write-baseline").exits(2).says("no file to write");
+}
+
+fn name() -> impl Strategy<Value = String> {
+    const PIECES: &[&str] = &[
+        "a", "b", " ", "\t", "\n", "\r", "#", "\"", "\\", "\"#\"", "\u{feff}", "\u{a0}", "\u{85}",
+        "\u{2028}", "\0", "é", "*",
+    ];
+    prop::collection::vec(prop::sample::select(PIECES), 0..4).prop_map(|pieces| pieces.concat())
+}
+
+proptest! {
+    #![proptest_config(seeded(25))]
+
+    #[test]
+    fn any_name_survives_a_round_trip(tests in prop::collection::vec(((name(), name()), any::<bool>()), 200)) {
+        let tests = std::collections::BTreeMap::from_iter(tests);
+        let report = |flip: bool| {
+            let status = |fails: bool| if fails != flip { "FAILED" } else { "PASSED" };
+            let rows = tests.iter().map(|((class, name), &fails)| json!({ "class": class, "name": name, "status": status(fails) }));
+            json!({ "tests": rows.collect::<Value>() }).to_string()
+        };
+        let repo = with_files(&[("same", &report(false)), ("flipped", &report(true)), ("known", "")]);
+        results(&repo, "--reports same --known-failures known --write-baseline").exits(0);
+        let failing = tests.values().filter(|&&fails| fails).count();
+        let counts = results(&repo, "--reports same --known-failures known --json").exits(0).json();
+        prop_assert_eq!([&counts["known_failures"], &counts["stale"]], [failing, 0]);
+        let counts = results(&repo, "--reports flipped --known-failures known --json").json();
+        prop_assert_eq!([&counts["now_passing"], &counts["new_failures"]], [failing, tests.len() - failing]);
+    }
+}
