@@ -204,7 +204,9 @@ fn check_status(response: &Response<Body>, uri: &Uri, is_rate_limited: bool) -> 
         200 => Ok(()),
         408 | 429 | 500.. => Err(Failure::Unreachable(answer())),
         403 if is_rate_limited => Err(Failure::Unreachable(answer())),
-        401 | 403 | 404 => Err(Failure::Refused(answer() + "; check the token and the job's `permissions`")),
+        401 | 403 | 404 => Err(Failure::Refused(
+            answer() + "; the token needs `contents: read`, and for `last-success`, `actions: read`",
+        )),
         _ => Err(Failure::Refused(answer())),
     }
 }

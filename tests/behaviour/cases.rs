@@ -113,19 +113,18 @@ fn filters(directory: &Path) {
                 .collect();
             let actual: Value = serde_json::from_str(outcome.output(&format!("{filter}_files"))).unwrap();
             let (actual, mut expected) = (strings(&actual), strings(&expected));
-            // In `!(a/**|b/**)` picomatch reads `**` as `*` after the first `|`. Under `differs`, order does not matter.
+            // In `!(a/**|b/**)` picomatch reads a `**` beside `|` as `*`. Under `differs`, order does not matter.
             let group = case["filters"]
                 .as_str()
                 .unwrap()
                 .split('\'')
                 .find_map(|text| text.strip_prefix("!(")?.strip_suffix(')'));
-            let later = group
-                .into_iter()
-                .flat_map(|group| group.split('|').skip(1))
-                .filter(|member| member.contains("**"));
+            let members =
+                group.into_iter().flat_map(|group| group.split('|')).filter(|member| member.contains("**"));
             let recorded = expected.len();
-            expected
-                .retain(|path| actual.contains(path) || !later.clone().any(|member| is_match(member, path)));
+            expected.retain(|path| {
+                actual.contains(path) || !members.clone().any(|member| is_match(member, path))
+            });
             if expected.len() < recorded {
                 println!(
                     "{filter} of {} excludes {} paths that picomatch does not",

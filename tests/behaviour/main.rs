@@ -1,5 +1,5 @@
 //! The product's behaviour, through the binary.
-#![allow(clippy::unwrap_used)]
+#![allow(clippy::unwrap_used, clippy::print_stdout)]
 
 mod cases;
 mod check;

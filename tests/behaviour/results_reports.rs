@@ -6,6 +6,10 @@ use crate::results::*;
 fn what_junit_producers_write() {
     for (xml, expected) in [
         ("<testcase name='a'><error/></testcase>", "1: new_failures a"),
+        (
+            &format!("<testcase name='a'><error>{}</error></testcase>", "at x &lt; y ".repeat(99)),
+            "1: new_failures a",
+        ),
         ("<testcase name='a'><skipped/><failure/></testcase>", "1: new_failures a"),
         ("<testcase classname='C' name='a'><failure/><failure/></testcase>", "1: new_failures C#a"),
         (

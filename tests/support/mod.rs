@@ -1,5 +1,10 @@
 //! Real repositories, a real `git http-backend` on loopback, and the binary run as the runner runs it.
-#![allow(dead_code, clippy::unwrap_used, reason = "the tests and the benchmarks each use a part of this")]
+#![allow(
+    dead_code,
+    unused_imports,
+    clippy::unwrap_used,
+    reason = "the tests and the benchmarks each use a part of this"
+)]
 
 mod project;
 mod repo;

@@ -29,6 +29,7 @@ pub fn git_command(directory: &Path) -> Command {
     command
 }
 
+#[derive(Clone)]
 pub struct Repo {
     pub path: PathBuf,
     /// Holds `org/repo`, so that a server can serve it.

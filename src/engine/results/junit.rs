@@ -71,15 +71,19 @@ pub fn read(input: impl BufRead, signatures: &Signatures, trusts_counters: bool)
     let mut reader = Reader::from_reader(input);
     reader.config_mut().allow_dangling_amp = true;
     let mut buffer = Vec::new();
+    // After text, the reader has already looked at what follows, and must read that itself.
+    let mut follows_text = false;
     loop {
-        if !parser.wants_text() {
+        if !follows_text && !parser.wants_text() {
             skip_character_data(&mut reader.stream()).map_err(|error| error.to_string())?;
         }
         buffer.clear();
         let event = reader.read_event_into(&mut buffer);
         let malformed =
             |error| format!("it is cut off or malformed near byte {}: {error}", reader.error_position());
-        match event.map_err(malformed)? {
+        let event = event.map_err(malformed)?;
+        follows_text = matches!(event, Event::Text(_));
+        match event {
             Event::Start(tag) => parser.start(&tag)?,
             Event::Empty(tag) => parser.start(&tag).map(|()| parser.end())?,
             Event::End(_) => parser.end(),
@@ -216,12 +220,11 @@ impl Parser<'_> {
         failure.as_mut().filter(|_| self.open.last() == Some(&Element::Failure))
     }
 
-    /// A failure's body is read only for the signatures, or for want of a message.
+    /// Only the signatures need all of a failure's body.
     fn wants_text(&mut self) -> bool {
-        const ENOUGH_FOR_A_SUMMARY: usize = 20;
+        const ENOUGH_FOR_A_SUMMARY: usize = 500;
         let has_signatures = !self.signatures.is_empty();
-        self.open_failure()
-            .is_some_and(|failure| has_signatures || failure.text.trim().len() < ENOUGH_FOR_A_SUMMARY)
+        self.open_failure().is_some_and(|failure| has_signatures || failure.text.len() < ENOUGH_FOR_A_SUMMARY)
     }
 
     fn text(&mut self, text: &str) {
