@@ -54,7 +54,7 @@ inputs:
   flaky-errors:
     description: For `results`. Files of regular expressions for failures which never gate.
   infrastructure-errors:
-    description: For `results`. A file of regular expressions for failures which are always red.
+    description: For `results`. A file of regular expressions for failures which no baseline excuses.
   shards:
     description: For `results`. How many shard directories must hold results.
   passing:

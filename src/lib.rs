@@ -7,4 +7,4 @@ mod git;
 mod github;
 mod http;
 mod render;
-mod reports;
+mod report_files;

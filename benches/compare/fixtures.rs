@@ -64,7 +64,7 @@ pub fn filters(count: usize) -> String {
         };
         let package = format!("packages/p{n}");
         format!(
-            "  f_{n}: ['{package}/src/**/!(*.test).ts', '{package}/test/**', '{package}/**/*.{{json,yaml}}', \
+            "f_{n}: ['{package}/src/**/!(*.test).ts', '{package}/test/**', '{package}/**/*.{{json,yaml}}', \
              '{package}/@(docs|site)/**/*.md', '{last}']\n"
         )
     };
@@ -73,7 +73,10 @@ pub fn filters(count: usize) -> String {
 
 pub fn config(count: usize) -> String {
     let jobs: String = (0..count).map(|n| format!("  job{n}: f_{n}\n")).collect();
-    format!("filters:\n{}routes: [{{ paths: 'packages/**', run: [] }}]\njobs:\n{jobs}", filters(count))
+    format!(
+        "filters:\n  {}\nroutes: [{{ paths: 'packages/**', run: [] }}]\njobs:\n{jobs}",
+        filters(count).replace('\n', "\n  ")
+    )
 }
 
 /// 200,000 cases in 500 MB. One in a hundred fails, and is known to. Half of the logs are CDATA.

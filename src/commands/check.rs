@@ -5,14 +5,11 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use super::{
-    Verdict,
+    Exit,
     local::{ConfigArg, Local},
 };
 use crate::{
-    engine::{
-        audit::{self, Severity},
-        plan::Planner,
-    },
+    engine::{audit, plan::Planner, problem::Severity},
     render::{self, console::Console},
 };
 
@@ -31,15 +28,15 @@ pub struct Args {
     workflow: Vec<PathBuf>,
 }
 
-pub fn run(args: &Args, console: &Console) -> Result<Verdict> {
+pub fn run(args: &Args, console: &Console) -> Result<Exit> {
     let local = Local::open()?;
-    let (config, config_file) = local.config(&args.config)?;
+    let (config, config_files) = local.config(&args.config)?;
     let workflows = match &args.workflow[..] {
         [] => local.workflows()?,
         paths => paths.iter().map(|path| local.read(path)).collect::<Result<_>>()?,
     };
     let list_tracked = || local.tracked();
-    let findings = audit::audit(&Planner::new(&config, &list_tracked), Some(&config_file), &workflows)?;
+    let findings = audit::audit(&Planner::new(&config, &list_tracked), &config_files, &workflows)?;
     render::check::show(console, &findings, config.tests.len())?;
-    Ok(Verdict::green_if(findings.count(Severity::Error) == 0))
+    Ok(Exit::green_if(findings.count(Severity::Error) == 0))
 }

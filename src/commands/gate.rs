@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use super::Verdict;
+use super::Exit;
 use crate::{
     engine::{gate, problem::Source},
     files,
@@ -23,13 +23,13 @@ pub struct Args {
     needs: PathBuf,
 }
 
-pub fn run(args: &Args, console: &Console) -> Result<Verdict> {
+pub fn run(args: &Args, console: &Console) -> Result<Exit> {
     judge(&*files::read_source(&args.needs)?, console)
 }
 
-pub(super) fn judge(needs: &Source, console: &Console) -> Result<Verdict> {
+pub(super) fn judge(needs: &Source, console: &Console) -> Result<Exit> {
     let verdict = gate::judge(needs)?;
     render::gate::show(console, &verdict);
     console.json(&verdict)?;
-    Ok(Verdict::green_if(verdict.green))
+    Ok(Exit::green_if(verdict.green))
 }

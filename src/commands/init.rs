@@ -6,19 +6,19 @@ use anyhow::{Context, Result};
 use serde_json::json;
 
 use super::{
-    Verdict,
+    Exit,
     local::{ConfigArg, Local},
 };
 use crate::{
     engine::{
         config::{Config, DEFAULT_PATH, Quantifier},
+        init::{self, DornyStep},
         problem::{Problem, Source},
         prose::{code, prose},
-        starter::{self, DornyStep},
         workflow::{Step, Workflow},
     },
     files,
-    render::{Report, console::Console},
+    render::{Page, console::Console},
 };
 
 #[derive(clap::Args)]
@@ -36,7 +36,7 @@ pub struct Args {
     workflow: Option<PathBuf>,
 }
 
-pub fn run(args: &Args, console: &Console) -> Result<Verdict> {
+pub fn run(args: &Args, console: &Console) -> Result<Exit> {
     let local = Local::open()?;
     let path = local.config_path(&args.config);
     let name = local.name_of(&path);
@@ -48,38 +48,38 @@ pub fn run(args: &Args, console: &Console) -> Result<Verdict> {
         Some(path) => vec![Workflow::read(&local.read(path)?)?],
         None => local.workflows()?.iter().filter_map(|source| Workflow::read(source).ok()).collect(),
     };
-    workflows.retain(|workflow| starter::dorny_steps(workflow).next().is_some());
+    workflows.retain(|workflow| init::dorny_steps(workflow).next().is_some());
     workflows.sort_by_key(|workflow| Reverse(workflow.jobs().count()));
 
-    let mut report = Report::default();
+    let mut page = Page::default();
     let mut starter = match (workflows.first(), &args.workflow) {
         (Some(workflow), _) => {
             let file = &workflow.source.name;
-            let steps = starter::dorny_steps(workflow).map(|step| read_step(&local, step, console));
+            let steps = init::dorny_steps(workflow).map(|step| read_step(&local, step, console));
             let steps = steps
                 .collect::<Result<Vec<_>>>()
                 .with_context(|| format!("cannot convert the filters in {file}"))?;
-            report.heading(prose!["Wrote ", code(&name), " from ", code(file)]);
+            page.heading(prose!["Wrote ", code(&name), " from ", code(file)]);
             for other in &workflows[1..] {
-                report.paragraph(prose![
+                page.paragraph(prose![
                     code(&other.source.name),
                     " has filters too; ",
                     code("--workflow"),
                     " converts them."
                 ]);
             }
-            report.paragraph(
+            page.paragraph(
                 "Make these changes under that workflow's jobs. Keep the rest of each job as it is:",
             );
-            starter::from_dorny(workflow, &steps)
+            init::from_dorny(workflow, &steps)
         }
         (None, Some(path)) => {
             return Err(Problem::new(format!("{} has no dorny/paths-filter step", path.display())).into());
         }
         (None, None) => {
-            report.heading(prose!["Wrote ", code(&name), " from the repository's layout"]);
-            report.paragraph("Read its routes, then add these under your workflow's jobs:");
-            starter::from_layout(&local.checkout()?.tracked()?)
+            page.heading(prose!["Wrote ", code(&name), " from the repository's layout"]);
+            page.paragraph("Read its routes, then add these under your workflow's jobs:");
+            init::from_layout(&local.checkout()?.tracked()?)
         }
     };
     if name != DEFAULT_PATH {
@@ -89,17 +89,17 @@ pub fn run(args: &Args, console: &Console) -> Result<Verdict> {
         .context("the generated config is not valid, so it was not written")?;
     files::create(&path, starter.config.as_bytes())?;
 
-    report.verbatim(starter.workflow_jobs());
-    report.paragraph(prose![
+    page.verbatim(starter.workflow_jobs());
+    page.paragraph(prose![
         "Then run ",
         code("ci-router check"),
         ", and ",
         code("ci-router replay"),
         " to see what it saves."
     ]);
-    console.report(&report);
+    console.page(&page);
     console.json(&json!({ "config": name, "workflow_jobs": starter.workflow_jobs() }))?;
-    Ok(Verdict::Green)
+    Ok(Exit::Green)
 }
 
 fn read_step<'w>(local: &Local, step: Step<'w>, console: &Console) -> Result<DornyStep<'w>> {

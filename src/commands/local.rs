@@ -12,6 +12,7 @@ use crate::{
     engine::{
         change::Change,
         config::{Config, DEFAULT_PATH},
+        event_name,
         problem::{Problem, Source},
         workflow::{Workflow, is_workflow_path},
     },
@@ -71,8 +72,8 @@ impl Local {
         arg.config.clone().unwrap_or_else(|| self.root.join(DEFAULT_PATH))
     }
 
-    /// The config, and its name.
-    pub fn config(&self, arg: &ConfigArg) -> Result<(Config, String)> {
+    /// The config, and its names as `OwnFiles` has them.
+    pub fn config(&self, arg: &ConfigArg) -> Result<(Config, Vec<String>)> {
         let path = self.config_path(arg);
         if arg.config.is_none() && !path.exists() {
             let problem = Problem::new(format!("there is no {DEFAULT_PATH}"));
@@ -81,7 +82,8 @@ impl Local {
                 .into());
         }
         let source = self.read(&path)?;
-        Ok((Config::read(&source)?, source.name.clone()))
+        let target = self.repository.checkout.as_ref().and_then(|checkout| checkout.link_target(&path));
+        Ok((Config::read(&source)?, [source.name.clone()].into_iter().chain(target).collect()))
     }
 
     pub fn workflows(&self) -> Result<Vec<Arc<Source>>> {
@@ -111,7 +113,7 @@ impl Local {
         let default = checkout.and_then(Checkout::default_branch).unwrap_or_default();
         let default =
             default.strip_prefix("upstream/").or(default.strip_prefix("origin/")).unwrap_or(&default);
-        let mut context = match event.starts_with("pull_request") {
+        let mut context = match event_name::is_pull_request(event) {
             true => json!({ "head_ref": branch, "base_ref": default }),
             false => {
                 json!({ "ref": format!("refs/heads/{branch}"), "ref_name": branch, "ref_type": "branch" })

@@ -62,12 +62,12 @@ enum Command {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Verdict {
+enum Exit {
     Green,
     Red,
 }
 
-impl Verdict {
+impl Exit {
     fn green_if(is_green: bool) -> Self {
         if is_green { Self::Green } else { Self::Red }
     }
@@ -77,8 +77,8 @@ pub fn main() -> ExitCode {
     let Cli { command, json } = Cli::parse();
     let console = if let Command::Action = command { action::console() } else { Console::new(json) };
     match run(command, &console) {
-        Ok(Verdict::Green) => ExitCode::SUCCESS,
-        Ok(Verdict::Red) => ExitCode::from(1),
+        Ok(Exit::Green) => ExitCode::SUCCESS,
+        Ok(Exit::Red) => ExitCode::from(1),
         Err(error) => {
             let cause = error.downcast_ref::<Problem>().cloned().unwrap_or_else(|| Problem::new(""));
             console.error(&Problem { message: format!("{error:#}"), ..cause });
@@ -87,7 +87,7 @@ pub fn main() -> ExitCode {
     }
 }
 
-fn run(command: Command, console: &Console) -> Result<Verdict> {
+fn run(command: Command, console: &Console) -> Result<Exit> {
     match command {
         Command::Plan(args) => plan::run(&args, console),
         Command::Gate(args) => gate::run(&args, console),
@@ -100,7 +100,7 @@ fn run(command: Command, console: &Console) -> Result<Verdict> {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "ci-router", &mut script);
             print_exactly(&String::from_utf8_lossy(&script));
-            Ok(Verdict::Green)
+            Ok(Exit::Green)
         }
     }
 }

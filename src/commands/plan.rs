@@ -6,15 +6,15 @@ use anyhow::Result;
 use foldhash::HashSet;
 
 use super::{
-    Verdict,
+    Exit,
     local::{ConfigArg, Local},
     path_list,
 };
 use crate::{
     engine::{
         change::{Change, Status},
-        plan::{Planner, Situation},
-        problem::Problem,
+        event_name,
+        plan::{OwnFiles, Planner, Situation},
         prose::{Prose, code, prose},
         size::SizeCheck,
         workflow::is_workflow_path,
@@ -43,7 +43,7 @@ pub struct Args {
     #[arg(long, value_name = "REV")]
     head: Option<String>,
     /// The event to plan for
-    #[arg(long, value_name = "NAME", default_value = "pull_request")]
+    #[arg(long, value_name = "NAME", default_value = event_name::DEFAULT)]
     event: String,
     /// Take the changed paths from this file, one a line or NUL-separated; - is standard input
     #[arg(long, value_name = "FILE", conflicts_with_all = ["base", "head"])]
@@ -57,14 +57,17 @@ struct Compared {
     description: Prose,
 }
 
-pub fn run(args: &Args, console: &Console) -> Result<Verdict> {
+pub fn run(args: &Args, console: &Console) -> Result<Exit> {
     let local = Local::open()?;
-    let (config, config_file) = local.config(&args.config)?;
-    let event = event_name(&args.event)?;
+    let (config, config_files) = local.config(&args.config)?;
+    let event = event_name::known(&args.event)?;
     let head = args.head.as_deref().map(|head| local.resolve(head)).transpose()?;
     let read_list = |path: &PathBuf| files::read_bytes(&path.to_string_lossy(), files::open(path)?);
     let listed = args.paths_from.as_ref().map(read_list).transpose()?.map(|list| path_list::parse(&list));
-    let compared = if listed.is_some() { Err(String::new()) } else { compare(&local, args, event, head)? };
+    let compared = match listed {
+        Some(_) => Err("the paths were listed".to_owned()),
+        None => compare(&local, args, event, head)?,
+    };
     let diff = compared.as_ref().map(|compared| &compared.diff).map_err(String::as_str);
     let changes = listed.as_deref().map_or(diff.map(|diff| &diff.changes[..]), Ok);
 
@@ -73,12 +76,11 @@ pub fn run(args: &Args, console: &Console) -> Result<Verdict> {
         None => Ok(files_after(local.tracked()?, changes.unwrap_or_default())),
     };
     let touches_a_workflow = changes.unwrap_or_default().iter().any(|change| is_workflow_path(&change.path));
-    let workflow_files =
-        &if touches_a_workflow { local.planning_workflows(&config_file)? } else { Vec::new() };
-    let situation =
-        Situation { changes, config_file: Some(&config_file), workflow_files, github: &local.context(event) };
+    let workflows = if touches_a_workflow { local.planning_workflows(&config_files[0])? } else { Vec::new() };
+    let own_files = &OwnFiles { config: config_files, workflows };
+    let situation = Situation { changes, own_files, github: &local.context(event) };
     let plan = Planner::new(&config, &list_tracked).plan(situation)?;
-    let sizes = match listed.is_none() && event.starts_with("pull_request") {
+    let sizes = match listed.is_none() && event_name::is_pull_request(event) {
         true => local.repository.check_sizes(diff, &config.size)?,
         false => SizeCheck::NotApplicable,
     };
@@ -87,22 +89,13 @@ pub fn run(args: &Args, console: &Console) -> Result<Verdict> {
     render::plan::show(console, &plan, description.or(listed.as_ref().map(|_| "as listed".into())), &sizes);
     let base = compared.as_ref().ok().map(|compared| compared.base.to_string());
     console.json(&plan.to_object(base, head.map(|head| head.to_string())))?;
-    Ok(Verdict::green_if(sizes.passes()))
-}
-
-/// A misspelt event would plan as one with no diff, and its conditions would all be false.
-pub fn event_name(name: &str) -> Result<&'static str, Problem> {
-    const EVENTS: &str = "pull_request push merge_group schedule workflow_dispatch pull_request_target \
-        pull_request_review pull_request_review_comment branch_protection_rule check_run check_suite create delete \
-        deployment deployment_status discussion discussion_comment fork gollum issue_comment issues label milestone \
-        page_build public registry_package release repository_dispatch status watch workflow_call workflow_run";
-    Problem::choose("event", name, EVENTS.split(' ').map(|event| (event, event)))
+    Ok(Exit::green_if(sizes.passes()))
 }
 
 /// The inner error is the reason why there is no diff.
 fn compare(local: &Local, args: &Args, event: &str, head: Option<Oid>) -> Result<Result<Compared, String>> {
     let (repository, checkout) = (&local.repository, local.checkout()?);
-    if args.base.is_none() && !event.starts_with("pull_request") && !["push", "merge_group"].contains(&event)
+    if args.base.is_none() && !event_name::is_pull_request(event) && !["push", "merge_group"].contains(&event)
     {
         return Ok(Err(format!("a {event} run has nothing to be compared with")));
     }

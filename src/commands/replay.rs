@@ -6,14 +6,14 @@ use anyhow::Result;
 use indicatif::ProgressBar;
 
 use super::{
-    Verdict,
+    Exit,
     local::{ConfigArg, Local},
-    plan::event_name,
 };
 use crate::{
     engine::{
         config::Config,
-        plan::{Planner, Situation},
+        event_name,
+        plan::{OwnFiles, Planner, Situation},
         problem::Problem,
         replay::Replayer,
     },
@@ -36,13 +36,13 @@ pub struct Args {
     #[arg(long, value_name = "OLD.yml")]
     against: Option<PathBuf>,
     /// The event to plan each commit for
-    #[arg(long, value_name = "NAME", default_value = "pull_request")]
+    #[arg(long, value_name = "NAME", default_value = event_name::DEFAULT)]
     event: String,
 }
 
-pub fn run(args: &Args, console: &Console) -> Result<Verdict> {
+pub fn run(args: &Args, console: &Console) -> Result<Exit> {
     let local = Local::open()?;
-    let (config, config_file) = local.config(&args.config)?;
+    let (config, config_files) = local.config(&args.config)?;
     let old = args.against.as_ref().map(|path| anyhow::Ok(Config::read(&local.read(path)?)?)).transpose()?;
     let (repository, head) = (&local.repository, local.resolve("HEAD")?);
     let list_tracked = || Ok(repository.files(head)?);
@@ -50,9 +50,8 @@ pub fn run(args: &Args, console: &Console) -> Result<Verdict> {
     let old_planner = old.as_ref().map(|old| Planner::new(old, &list_tracked));
     let situation = Situation {
         changes: Ok(&[]),
-        config_file: Some(&config_file),
-        workflow_files: &local.planning_workflows(&config_file)?,
-        github: &local.context(event_name(&args.event)?),
+        own_files: &OwnFiles { workflows: local.planning_workflows(&config_files[0])?, config: config_files },
+        github: &local.context(event_name::known(&args.event)?),
     };
 
     let mut replayer = Replayer::new(&planner, old_planner.as_ref(), situation)?;
@@ -86,5 +85,5 @@ pub fn run(args: &Args, console: &Console) -> Result<Verdict> {
     let replay = replayer.finish();
     render::replay::show(console, &replay, if config.jobs.is_empty() { "Filter" } else { "Job" });
     console.json(&replay)?;
-    Ok(Verdict::Green)
+    Ok(Exit::Green)
 }

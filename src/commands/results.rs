@@ -2,19 +2,18 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 
-use super::Verdict;
+use super::Exit;
 use crate::{
     engine::{
         problem::Problem,
-        prose::{code, prose},
-        results::{Baseline, Evidence, FlakyTests, Kind, Outcome, Run, Signatures, Statuses},
+        results::{Baseline, Evidence, FlakyTests, Run, Signatures, Statuses},
     },
     files,
     github::outputs::Outputs,
-    render::{self, Report, console::Console},
-    reports,
+    render::{self, console::Console},
+    report_files,
 };
 
 #[derive(clap::Parser)]
@@ -47,7 +46,7 @@ pub struct Args {
     /// Failures that never gate, one regular expression a line
     #[arg(long, value_name = "FILE", num_args = 1..)]
     flaky_errors: Vec<PathBuf>,
-    /// Failures that are always red, one regular expression a line [default: with a control, a built-in list]
+    /// Failures that no baseline excuses, one regular expression a line [default: with a control, a built-in list]
     #[arg(long, value_name = "FILE")]
     infrastructure_errors: Option<PathBuf>,
     /// How many directories directly under the glob's fixed part must hold results
@@ -73,66 +72,47 @@ pub struct Args {
     exit_code: Option<i64>,
 }
 
-pub fn run(args: &Args, console: &Console, outputs: Option<Outputs>) -> Result<Verdict> {
+pub fn run(args: &Args, console: &Console, outputs: Option<Outputs>) -> Result<Exit> {
     let baseline_target = args.baseline_target()?;
     let known = args.known_failures(baseline_target)?;
     let (flaky, signatures) = args.flaky_lists(console)?;
     let statuses = &Statuses::new(&args.passing, &args.protected)?;
-    let reader = reports::Reader {
+    let reader = report_files::Reader {
         statuses,
         signatures: &signatures,
         retries: args.retries,
         trusts_counters: !args.ignore_suite_counters,
     };
-    let head = &args.read_complete(&reader, &args.reports, "--reports")?;
-    let base = (!args.base_reports.is_empty())
-        .then(|| args.read_complete(&reader, &args.base_reports, "--base-reports"))
-        .transpose()?;
-    // With no failures there is nothing to run a control for.
-    let control = (!args.control_reports.is_empty())
-        .then(|| reader.read(&reports::find(&args.control_reports, true)?))
-        .transpose()?;
-    if let Some(code) = args.exit_code.filter(|&code| code != 0) {
-        let shows_a_failure = head.results.values().any(|result| result.outcome == Outcome::Failed);
-        ensure!(
-            shows_a_failure,
-            "the test runner exited with {code}, but no report shows a failure; read its log"
-        );
-    }
+    let (head, base, control) = args.read_runs(&reader)?;
+    let evidence = Evidence {
+        head: &head,
+        known: known.as_ref(),
+        base: base.as_ref(),
+        control: control.as_ref(),
+        flaky: &flaky,
+        statuses,
+    };
+    let verdict = evidence.judge()?;
 
-    let control = control.as_ref().map(|(run, _)| run);
-    let verdict =
-        Evidence { head, known: known.as_ref(), base: base.as_ref(), control, flaky: &flaky, statuses }
-            .judge()?;
-    let mut is_green = verdict.is_green();
     if let Some(path) = &args.csv {
         files::write_atomically(path, &render::results::csv(&verdict, base.is_some())?)?;
     }
-    // A new baseline settles new and fixed failures. Anything else that is red casts doubt on the data.
-    let is_settled = |kind: Kind| !kind.is_red() || matches!(kind, Kind::NewFailure | Kind::NowPassing);
-    let can_write = !verdict.nothing_ran && verdict.findings.iter().all(|finding| is_settled(finding.kind));
-    match baseline_target.zip(known.as_ref()) {
-        Some((path, known)) if can_write => {
-            files::write_atomically(path, known.regenerate(head, &flaky).as_bytes())?;
-            let count = |kinds: &[Kind]| {
-                verdict.findings.iter().filter(|finding| kinds.contains(&finding.kind)).count()
-            };
-            let (added, removed) = (count(&[Kind::NewFailure]), count(&[Kind::NowPassing, Kind::Stale]));
-            let mut report = Report::default();
-            report.heading(prose!["Wrote ", code(path.as_os_str().as_encoded_bytes())]);
-            report.paragraph(format!(
-                "Review and commit it: {added} new failures, {removed} entries that passed or did not run."
-            ));
-            console.report(&report);
-            is_green = true;
+    let is_green = match baseline_target.zip(known.as_ref()) {
+        Some((path, known)) if verdict.a_new_baseline_settles_it() => {
+            files::write_atomically(path, known.regenerate(&head, &flaky).as_bytes())?;
+            render::results::show_written(console, &verdict, path);
+            true
         }
-        Some(_) => {
-            console
-                .warning(&Problem::new("the baseline was not written, as it would not make this run green"));
+        unwritten => {
+            if unwritten.is_some() {
+                console.warning(&Problem::new(
+                    "the baseline was not written, as it would not make this run green",
+                ));
+            }
             render::results::show(console, &verdict, head.counts);
+            verdict.is_green()
         }
-        None => render::results::show(console, &verdict, head.counts),
-    }
+    };
     console.json(&render::results::Document { verdict: &verdict, counts: head.counts, is_green })?;
     if let Some(mut outputs) = outputs {
         for (name, value) in render::results::counts(&verdict, head.counts, is_green) {
@@ -140,7 +120,7 @@ pub fn run(args: &Args, console: &Console, outputs: Option<Outputs>) -> Result<V
         }
         outputs.commit()?;
     }
-    Ok(Verdict::green_if(is_green))
+    Ok(Exit::green_if(is_green))
 }
 
 impl Args {
@@ -192,32 +172,25 @@ impl Args {
         Ok((flaky, signatures))
     }
 
-    /// Reads a run, and refuses one that is not all there.
-    fn read_complete(&self, reader: &reports::Reader, globs: &[String], flag: &str) -> Result<Run> {
-        let (run, shards) = reader.read(&reports::find(globs, false)?)?;
-        if run.counts.tests == 0 {
-            let aborted =
-                run.results.keys().next().map(|id| format!(", and the suite `{}` aborted", id.suite));
-            let problem = Problem::new(format!(
-                "the files of `{flag}` hold no test cases{}",
-                aborted.unwrap_or_default()
-            ));
-            return Err(problem.help("read the test runner's log to see why nothing ran").into());
+    /// The head, the base and the control.
+    fn read_runs(&self, reader: &report_files::Reader) -> Result<(Run, Option<Run>, Option<Run>)> {
+        let read = |globs: &[String], may_be_empty| reader.read(&report_files::find(globs, may_be_empty)?);
+        let optional = |globs: &[String], may_be_empty| {
+            (!globs.is_empty()).then(|| read(globs, may_be_empty)).transpose()
+        };
+        let (head, base) = (read(&self.reports, false)?, optional(&self.base_reports, false)?);
+        head.require_cases("--reports")?;
+        head.require_shards("--reports", self.shards.unwrap_or(0))?;
+        head.require_agreement_with(self.exit_code.unwrap_or(0))?;
+        if let Some(base) = &base {
+            base.require_cases("--base-reports")?;
+            // A saved base may be one merged file.
+            base.require_shards(
+                "--base-reports",
+                self.shards.filter(|_| !base.shards.is_empty()).unwrap_or(0),
+            )?;
         }
-        // A saved base may be one merged file.
-        let is_merged_base = flag == "--base-reports" && shards.is_empty();
-        match self.shards.filter(|&expected| expected > 0 && expected != shards.len() && !is_merged_base) {
-            None => Ok(run),
-            Some(expected) => {
-                let found: Vec<_> = shards.iter().map(|shard| shard.to_string_lossy()).collect();
-                let problem = format!(
-                    "`{flag}` has results from {} shards, not {expected}: [{}]",
-                    found.len(),
-                    found.join(", ")
-                );
-                let help = "run the missing shards again; each is a directory directly under the fixed part of a quoted glob";
-                Err(Problem::new(problem).help(help).into())
-            }
-        }
+        // With no failures, there is nothing to run a control for.
+        Ok((head, base, optional(&self.control_reports, true)?))
     }
 }

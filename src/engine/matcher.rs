@@ -23,7 +23,8 @@ pub struct Matcher<'c> {
 }
 
 /// The ids of the patterns that a change matches, in order.
-#[derive(Clone, PartialEq, Eq, Hash)]
+#[derive(Clone, Eq, Hash)]
+#[expect(clippy::derived_hash_with_manual_eq, reason = "it compares the same fields")]
 struct Hits {
     status: Status,
     exact: Vec<u32>,
@@ -39,9 +40,18 @@ pub struct Match {
 }
 
 /// Neighbouring changes that match alike.
-pub struct Run {
+pub struct Stretch {
     pub changes: Range<usize>,
     pub matched: Rc<Match>,
+}
+
+/// The derived comparison calls `memcmp` even for empty lists, which stalls some processors.
+impl PartialEq for Hits {
+    fn eq(&self, other: &Self) -> bool {
+        self.status == other.status
+            && self.exact.iter().eq(&other.exact)
+            && self.inside_submodule.iter().eq(&other.inside_submodule)
+    }
 }
 
 impl Hits {
@@ -95,20 +105,20 @@ impl<'c> Matcher<'c> {
         Self { lists, patterns: PatternSet::new(patterns), users, negative_lists, judged: HashMap::default() }
     }
 
-    pub fn runs(&mut self, changes: &[Change]) -> Result<Vec<Run>, Problem> {
-        let mut runs: Vec<Run> = Vec::new();
+    pub fn stretches(&mut self, changes: &[Change]) -> Result<Vec<Stretch>, Problem> {
+        let mut stretches: Vec<Stretch> = Vec::new();
         let mut hits = Hits { status: Status::Present, exact: Vec::new(), inside_submodule: Vec::new() };
         for (index, change) in changes.iter().enumerate() {
             hits.status = change.status;
             self.patterns.matches(&change.path, &mut hits.exact)?;
             hits.inside_submodule =
                 if change.is_submodule { self.patterns.inside_submodule(&change.path)? } else { Vec::new() };
-            match runs.last_mut() {
-                Some(run) if run.matched.hits == hits => run.changes.end += 1,
-                _ => runs.push(Run { changes: index..index + 1, matched: self.judge(&hits) }),
+            match stretches.last_mut() {
+                Some(stretch) if stretch.matched.hits == hits => stretch.changes.end += 1,
+                _ => stretches.push(Stretch { changes: index..index + 1, matched: self.judge(&hits) }),
             }
         }
-        Ok(runs)
+        Ok(stretches)
     }
 
     fn judge(&mut self, hits: &Hits) -> Rc<Match> {

@@ -49,7 +49,7 @@ impl Place {
     }
 
     pub fn line(&self) -> usize {
-        self.before().matches('\n').count() + 1
+        memchr::memchr_iter(b'\n', self.before().as_bytes()).count() + 1
     }
 
     pub fn column(&self) -> usize {
@@ -62,6 +62,18 @@ impl Place {
 
     fn before(&self) -> &str {
         &self.source.text[..self.bytes.start]
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Severity {
+    Error,
+    Warning,
+}
+
+impl Severity {
+    pub fn name(self) -> &'static str {
+        if self == Self::Error { "error" } else { "warning" }
     }
 }
 

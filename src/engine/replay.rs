@@ -54,7 +54,9 @@ impl<'a, 'c> Replayer<'a, 'c> {
         against: Option<&'a Planner<'c>>,
         situation: Situation,
     ) -> Result<Self> {
-        let everything = selection(&planner.plan(Situation { changes: Err(""), ..situation })?);
+        let everything = selection(
+            &planner.plan(Situation { changes: Err("this is the run to compare with"), ..situation })?,
+        );
         let mut replay = Replay { skipped: against.map(|_| Vec::new()), ..Replay::default() };
         for job in &planner.config.jobs {
             let rows = everything.keys().filter(|label| label.split('/').next() == Some(&job.name));

@@ -34,8 +34,12 @@ impl SizeCheck<'_> {
 impl SizeLimit {
     /// The indexes of the changes that `allow` does not cover.
     pub fn subjects(&self, changes: &[Change]) -> Result<Vec<usize>, Problem> {
-        let runs = Matcher::new([&self.allow]).runs(changes)?;
-        Ok(runs.into_iter().filter(|run| run.matched.lists.is_empty()).flat_map(|run| run.changes).collect())
+        let stretches = Matcher::new([&self.allow]).stretches(changes)?;
+        Ok(stretches
+            .into_iter()
+            .filter(|stretch| stretch.matched.lists.is_empty())
+            .flat_map(|stretch| stretch.changes)
+            .collect())
     }
 }
 

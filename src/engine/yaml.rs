@@ -4,7 +4,10 @@ use std::{fmt, marker::PhantomData, ops::Range, sync::Arc};
 
 use serde::de::{self, Deserialize, DeserializeOwned, Deserializer, MapAccess, SeqAccess, Visitor};
 use serde_json::Value as Json;
-use serde_saphyr::{Error, Location, MessageFormatter, Spanned, UserMessageFormatter};
+use serde_saphyr::{
+    Error, Location, MessageFormatter, Spanned, UserMessageFormatter,
+    granit_parser::{Scanner, StrInput, Token, TokenType},
+};
 
 use super::problem::{Problem, Source};
 
@@ -30,7 +33,25 @@ pub fn parse<T: DeserializeOwned>(source: &Arc<Source>) -> Result<T, Problem> {
             enforce_alias_anchor_ratio: false,
         },
     };
-    serde_saphyr::from_str_with_options(&source.text, options).map_err(|error| explain(&error, source))
+    let value = serde_saphyr::from_str_with_options(&source.text, options)
+        .map_err(|error| explain(&error, source))?;
+    bare_tag(source).map_or(Ok(value), Err)
+}
+
+/// In `! docs`, the `!` is a tag that means nothing, so the negation would vanish.
+fn bare_tag(source: &Arc<Source>) -> Option<Problem> {
+    source.text.split('!').skip(1).find(|rest| rest.is_empty() || rest.starts_with(char::is_whitespace))?;
+    let mut tokens = Scanner::new(StrInput::new(&source.text)).map_while(Result::ok).map(Token::into_parts);
+    let (span, _) = tokens.find(
+        |(_, token)| matches!(token, TokenType::Tag { handle, suffix, .. } if format!("{handle}{suffix}") == "!"),
+    )?;
+    let start = span.start.byte_offset()?;
+    Some(
+        source
+            .place(start..start + 1)
+            .problem("YAML reads an unquoted `!` as a tag")
+            .help("quote the whole value, as in '!docs'"),
+    )
 }
 
 fn explain(error: &Error, source: &Arc<Source>) -> Problem {

@@ -1,6 +1,6 @@
 //! A repository on disk: its refs, its settings and where it is.
 
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
 use git2::{Oid, RepositoryOpenFlags};
 
@@ -8,6 +8,19 @@ use super::Result;
 use crate::engine::change::{Change, Status};
 
 pub struct Checkout(pub(super) git2::Repository);
+
+/// `path` from `root`, with `/` between its parts. Links are not followed, as a pull request can make them.
+pub fn relative_name(path: &Path, root: &Path) -> Option<String> {
+    let mut plain = PathBuf::new();
+    for component in path.components() {
+        if component == Component::ParentDir {
+            plain.pop();
+        } else {
+            plain.push(component);
+        }
+    }
+    Some(plain.strip_prefix(root).ok()?.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"))
+}
 
 impl Checkout {
     /// The repository that holds `directory`, looking no higher than `top`.
@@ -20,6 +33,8 @@ impl Checkout {
             git2::opts::set_verify_owner_validation(false)?;
             // The objects that a partial clone lacks are fetched like any others.
             git2::opts::set_extensions(&["partialclone"])?;
+            // A diff reads each tree once, so caching them would only take memory.
+            git2::opts::enable_caching(false);
         }
         let ceiling = top.and_then(Path::parent);
         Ok(Self(git2::Repository::open_ext(directory, RepositoryOpenFlags::empty(), ceiling)?))
@@ -30,13 +45,14 @@ impl Checkout {
         self.0.workdir()
     }
 
-    /// How git names the file at `path`, which need not exist. None if it is outside the working tree.
+    /// How git names the file at this absolute path, which need not exist. None if it is outside the working tree.
     pub fn path_of(&self, path: &Path) -> Option<String> {
-        let resolve = |base: &Path| Some(base.canonicalize().ok()?.join(path.strip_prefix(base).ok()?));
-        let resolved = path.ancestors().skip(1).find_map(resolve)?;
-        let relative: PathBuf =
-            resolved.strip_prefix(self.root()?.canonicalize().ok()?).ok()?.components().collect();
-        Some(relative.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"))
+        relative_name(path, self.root()?)
+    }
+
+    /// How git names the file that `path` leads to through links.
+    pub fn link_target(&self, path: &Path) -> Option<String> {
+        self.path_of(&path.canonicalize().ok()?)
     }
 
     pub fn resolve(&self, revision: &str) -> Option<Oid> {

@@ -15,7 +15,13 @@ use std::fmt;
 
 pub use git2::Oid;
 
-pub use self::{checkout::Checkout, diff::Diff, remote::Remote, repository::Repository, revision::full_id};
+pub use self::{
+    checkout::{Checkout, relative_name},
+    diff::Diff,
+    remote::Remote,
+    repository::Repository,
+    revision::full_id,
+};
 use crate::http::Failure;
 
 pub type Result<T> = std::result::Result<T, Error>;

@@ -1,8 +1,8 @@
 //! The `GITHUB_*` variables.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, path::PathBuf};
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use serde::de::DeserializeOwned;
 use serde_json::Value as Json;
 
@@ -34,6 +34,11 @@ impl Environment {
             Problem::new(format!("GITHUB_{} is not set", name.to_uppercase()))
                 .help("`ci-router action` is for the runner; in a terminal, use `ci-router plan`")
         })
+    }
+
+    pub fn workspace(&self) -> Result<PathBuf> {
+        let path = self.get("workspace").unwrap_or(".");
+        std::fs::canonicalize(path).with_context(|| format!("cannot open {path} (GITHUB_WORKSPACE)"))
     }
 
     /// The workflow that is running, as a path in the repository.

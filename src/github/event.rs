@@ -7,6 +7,7 @@ use serde_json::Value as Json;
 
 use super::environment::Environment;
 use crate::{
+    engine::event_name,
     files,
     git::{Oid, full_id},
 };
@@ -73,10 +74,7 @@ impl Event {
             .map(|sha| full_id(sha).context("GITHUB_SHA is not a commit id"))
             .transpose()?;
         let kind = match name {
-            "pull_request"
-            | "pull_request_target"
-            | "pull_request_review"
-            | "pull_request_review_comment" => Kind::PullRequest(PullRequest {
+            _ if event_name::is_pull_request(name) => Kind::PullRequest(PullRequest {
                 head: required_id("/pull_request/head/sha")?,
                 base: id("/pull_request/base/sha")?,
                 base_branch: text("/pull_request/base/ref").map(str::to_owned),

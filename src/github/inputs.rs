@@ -1,4 +1,4 @@
-//! The action's inputs. Those of `results` are its flags, and are read as such.
+//! The action's inputs. The others of `results` are its flags, and are read as such.
 
 use anyhow::Result;
 use serde::{Deserialize, Deserializer};
@@ -25,6 +25,7 @@ pub struct Inputs {
     pub on_no_diff: Input,
     pub files_dir: Input,
     pub needs: Input,
+    pub reports: Input,
 }
 
 impl Inputs {

@@ -13,7 +13,7 @@ use super::{environment::Environment, event::Event, inputs::Inputs};
 use crate::{
     engine::problem::{Problem, Source},
     files,
-    git::{Checkout, Oid, Remote, Repository},
+    git::{Checkout, Oid, Remote, Repository, relative_name},
     http::Http,
 };
 
@@ -31,7 +31,7 @@ pub struct Workspace {
 impl Workspace {
     pub fn open(environment: Environment, inputs: Inputs) -> Result<Self> {
         let event = Event::read(&environment)?;
-        let top = std::path::absolute(environment.get("workspace").unwrap_or("."))?;
+        let top = environment.workspace()?;
         let directory = top.join(inputs.working_directory.get().unwrap_or_default());
         let checkout = Checkout::discover(&directory, Some(&top)).ok();
 
@@ -75,15 +75,20 @@ impl Workspace {
         }
     }
 
-    /// How git names the file at this path from the inputs.
-    pub fn path_in_repository(&self, path: &str) -> Option<String> {
-        if let Some(checkout) = &self.repository.checkout {
-            return checkout.path_of(&self.directory.join(path));
-        }
-        let relative = Path::new(path).strip_prefix(&self.directory).map_or(Some(path), Path::to_str)?;
-        let segments: Vec<&str> =
-            relative.split('/').filter(|segment| !matches!(*segment, "" | ".")).collect();
-        (!relative.starts_with('/')).then(|| segments.join("/"))
+    /// How git names the file at this path from the inputs. With no checkout, the repository would start here.
+    fn path_in_repository(&self, path: &str) -> Option<String> {
+        let root = self
+            .repository
+            .checkout
+            .as_ref()
+            .and_then(Checkout::root)
+            .filter(|root| self.directory.starts_with(root));
+        relative_name(&self.directory.join(path), root.unwrap_or(&self.directory))
+    }
+
+    /// How git names the file that this path from the inputs leads to on disk.
+    pub fn link_target(&self, path: &str) -> Option<String> {
+        self.repository.checkout.as_ref()?.link_target(&self.directory.join(path))
     }
 
     /// Reads a file from the disk, or from the commit when it is not there. Under `pull_request_target` the
@@ -92,17 +97,13 @@ impl Workspace {
         let (on_disk, in_repository) = (self.directory.join(path), self.path_in_repository(path));
         let name = in_repository.as_deref().unwrap_or(path);
         let is_untrusted = self.event.pull_request().is_some_and(|pull| pull.is_target)
-            && (Path::new(path).is_relative() || in_repository.is_some());
+            && (Path::new(path).is_relative() || in_repository.is_some() || self.link_target(path).is_some());
         if on_disk.exists() && !is_untrusted {
             return files::source_from(name, files::open(&on_disk)?);
         }
         let commit = self.own_commit();
-        let found =
-            in_repository.iter().map(|path| self.repository.read_files(commit, &[path])).next().transpose();
-        match found
-            .with_context(|| format!("cannot read {name} from commit {commit}"))?
-            .and_then(|mut files| files.remove(0))
-        {
+        let found = self.repository.read_files(commit, &Vec::from_iter(in_repository.as_deref()));
+        match found.with_context(|| format!("cannot read {name} from commit {commit}"))?.pop().flatten() {
             Some(bytes) => files::source_from(name, &bytes[..]),
             None => {
                 let place = if is_untrusted { "the trusted commit" } else { "the workspace, nor in commit" };

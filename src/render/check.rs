@@ -2,9 +2,10 @@
 
 use serde_json::{Value as Json, json};
 
-use super::{Report, console::Console};
+use super::{Page, console::Console};
 use crate::engine::{
-    audit::{Finding, Findings, Severity},
+    audit::{Finding, Findings},
+    problem::Severity,
     prose::{Tone, code, counted, prose},
 };
 
@@ -19,16 +20,15 @@ pub fn show(console: &Console, findings: &Findings, tests: usize) -> serde_json:
     for finding in findings.0[errors..].iter().chain(&findings.0[..errors]) {
         console.problem(finding.severity, Some(finding.id), &finding.problem);
     }
-    let mut report = Report::default();
+    let mut page = Page::default();
     let tone = if errors == 0 { Tone::Good } else { Tone::Bad };
     let rest = format!(", {}, {} run", counted(warnings, "warning"), counted(tests, "test"));
-    report.heading(prose!["Check: ", tone.of(counted(errors, "error")), rest]);
+    page.heading(prose!["Check: ", tone.of(counted(errors, "error")), rest]);
     // GitHub shows only ten annotations of each level, so the summary lists them too.
     if let Console::Runner { .. } = console {
-        report
-            .list(findings.0.iter().map(|finding| prose![code(finding.id), ": ", &finding.problem.message]));
+        page.list(findings.0.iter().map(|finding| prose![code(finding.id), ": ", &finding.problem.message]));
     }
-    console.report(&report);
+    console.page(&page);
     Ok(())
 }
 

@@ -2,12 +2,12 @@
 
 use std::{fs::File, io::Write, path::PathBuf};
 
-use super::{Report, markdown, printable, terminal};
-use crate::engine::{audit::Severity, problem::Problem};
+use super::{Page, markdown, printable, terminal};
+use crate::engine::{problem::Problem, problem::Severity};
 
 pub enum Console {
     Terminal,
-    /// `--json`: standard output holds one JSON document, and reports are not drawn.
+    /// `--json`: standard output holds one JSON document, and pages are not drawn.
     Json,
     Runner {
         summary: Option<PathBuf>,
@@ -19,18 +19,18 @@ impl Console {
         if json { Self::Json } else { Self::Terminal }
     }
 
-    pub fn report(&self, report: &Report) {
+    pub fn page(&self, page: &Page) {
         match self {
-            Self::Terminal => print(&terminal::report(report)),
+            Self::Terminal => print(&terminal::page(page)),
             Self::Json => {}
             Self::Runner { summary } => {
-                log(&terminal::report(report));
+                log(&terminal::page(page));
                 let append = |path| {
                     File::options()
                         .append(true)
                         .create(true)
                         .open(path)?
-                        .write_all(markdown::report(report).as_bytes())
+                        .write_all(markdown::page(page).as_bytes())
                 };
                 if let Some(Err(error)) = summary.as_ref().map(append) {
                     self.warning(&Problem::new(format!("cannot write to GITHUB_STEP_SUMMARY: {error}")));
@@ -74,8 +74,8 @@ impl Console {
         }
     }
 
-    /// Marks something that the report also tells of: on a runner as an annotation, and beside JSON, where
-    /// there is no report, on standard error.
+    /// Marks something that the page also tells of: on a runner as an annotation, and beside JSON, where
+    /// there is no page, on standard error.
     pub fn annotate(&self, severity: Severity, file: Option<&[u8]>, message: &str, help: Option<&str>) {
         match self {
             Self::Terminal => {}

@@ -1,22 +1,22 @@
 //! The gate's verdict.
 
-use super::{Report, console::Console};
+use super::{Page, console::Console};
 use crate::engine::{
-    audit::Severity,
     gate::{JobVerdict, Role, Verdict},
+    problem::Severity,
     prose::{Prose, Tone, code, prose},
 };
 
 pub fn show(console: &Console, verdict: &Verdict) {
-    let mut report = Report::default();
-    report.heading(match verdict.green {
+    let mut page = Page::default();
+    page.heading(match verdict.green {
         true => prose!["Gate: ", Tone::Good.of("green"), ", every job did what the plan says"],
         false => prose!["Gate: ", Tone::Bad.of("red")],
     });
     if let Some(problem) = &verdict.problem {
         let fix = "The planner must succeed, be in the gate's needs, and pass on its plan output.";
         console.annotate(Severity::Error, None, problem, Some(fix));
-        report.paragraph(format!("Nothing is proven: {}. {fix}", problem.replace('`', "")));
+        page.paragraph(format!("Nothing is proven: {}. {fix}", problem.replace('`', "")));
     }
     let (broken, fine): (Vec<_>, Vec<_>) = verdict.jobs.iter().partition(|job| job.problem.is_some());
     for job in &broken {
@@ -27,8 +27,8 @@ pub fn show(console: &Console, verdict: &Verdict) {
             None,
         );
     }
-    report.table(&["Job", "Plan", "Result", "Verdict"], broken.into_iter().chain(fine).map(row).collect());
-    console.report(&report);
+    page.table(&["Job", "Plan", "Result", "Verdict"], broken.into_iter().chain(fine).map(row).collect());
+    console.page(&page);
 }
 
 fn row(job: &JobVerdict) -> Vec<Prose> {

@@ -1,15 +1,15 @@
-//! Reports as Markdown, for the step summary. Names and messages all pass through `inline`.
+//! Pages as Markdown, for the step summary. Names and messages all pass through `inline`.
 
-use super::{Block, Report, printable};
+use super::{Block, Page, printable};
 use crate::engine::prose::{Prose, Tone};
 
 /// GitHub drops a summary of more than 1 MiB.
 const MAX_BYTES: usize = 1_000_000;
 
-pub fn report(report: &Report) -> String {
+pub fn page(page: &Page) -> String {
     let mut text = String::new();
     let row = |cells: Vec<String>| format!("| {} |\n", cells.join(" | "));
-    for block in &report.0 {
+    for block in &page.0 {
         match block {
             Block::Heading(heading) => text += &format!("### {}\n", inline(heading)),
             Block::Paragraph(paragraph) => text += &(inline(paragraph) + "\n"),

@@ -1,4 +1,4 @@
-//! What people read. A command's result becomes a `Report`, which `terminal` and `markdown` both draw, and
+//! What people read. A command's result becomes a `Page`, which `terminal` and `markdown` both draw, and
 //! `console` sends to the right place.
 
 pub mod check;
@@ -18,7 +18,7 @@ use crate::engine::prose::{Prose, Tone, prose};
 const MOST_LISTED: usize = 50;
 
 #[derive(Default)]
-pub struct Report(Vec<Block>);
+pub struct Page(Vec<Block>);
 
 enum Block {
     Heading(Prose),
@@ -28,7 +28,7 @@ enum Block {
     Verbatim(String),
 }
 
-impl Report {
+impl Page {
     pub fn heading(&mut self, text: impl Into<Prose>) {
         self.0.push(Block::Heading(text.into()));
     }

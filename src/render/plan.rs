@@ -2,45 +2,45 @@
 
 use indexmap::IndexMap;
 
-use super::{Report, console::Console};
+use super::{Page, console::Console};
 use crate::engine::{
-    audit::Severity,
     change::Change,
     plan::Plan,
+    problem::Severity,
     prose::{Prose, Tone, code, counted, prose},
     size::{self, SizeCheck},
 };
 
 /// `compared` says what the changes are the difference of.
 pub fn show(console: &Console, plan: &Plan, compared: Option<Prose>, sizes: &SizeCheck) {
-    let mut report = Report::default();
-    report.heading(headline(plan));
+    let mut page = Page::default();
+    page.heading(headline(plan));
     if let Some(compared) = compared {
-        report.paragraph(prose![counted(plan.matches.changes.len(), "changed file"), ": ", compared, "."]);
+        page.paragraph(prose![counted(plan.matches.changes.len(), "changed file"), ": ", compared, "."]);
     }
     if let Some(full) = &plan.full {
-        report.paragraph(prose![Tone::Bad.of("Full run"), ", because ", full.explain(), "."]);
+        page.paragraph(prose![Tone::Bad.of("Full run"), ", because ", full.explain(), "."]);
     }
-    report.table(
+    page.table(
         &["Job", "Plan", "Why"],
         (0..plan.jobs.len()).flat_map(|index| job_rows(plan, index)).collect(),
     );
-    report.table(&["Filter", "Value", "Changed files"], filter_rows(plan));
+    page.table(&["Filter", "Value", "Changed files"], filter_rows(plan));
     let outputs = plan.config.outputs.iter().zip(&plan.values.outputs);
     let output_rows =
         outputs.map(|(output, &value)| vec![code(&output.name), truth(value), code(&output.condition.text)]);
-    report.table(&["Output", "Value", "Condition"], output_rows.collect());
+    page.table(&["Output", "Value", "Condition"], output_rows.collect());
     if !plan.jobs.is_empty() && plan.matches.unclaimed().next().is_some() {
-        report.heading("Unclaimed paths");
-        report.paragraph(prose![
+        page.heading("Unclaimed paths");
+        page.paragraph(prose![
             "No filter or route matches these. Give them a route, with ",
             code("run: []"),
             " if they need no job."
         ]);
-        report.list(plan.matches.unclaimed().map(|change| code(&change.path)));
+        page.list(plan.matches.unclaimed().map(|change| code(&change.path)));
     }
-    size_section(console, &mut report, sizes, plan.config.is_filters_input);
-    console.report(&report);
+    size_section(console, &mut page, sizes, plan.config.is_filters_input);
+    console.page(&page);
 }
 
 fn headline(plan: &Plan) -> String {
@@ -91,12 +91,12 @@ fn truth(value: bool) -> Prose {
     if value { Tone::Good.of("true") } else { Tone::Quiet.of("false") }
 }
 
-fn size_section(console: &Console, report: &mut Report, sizes: &SizeCheck, is_filters_input: bool) {
+fn size_section(console: &Console, page: &mut Page, sizes: &SizeCheck, is_filters_input: bool) {
     match sizes {
         SizeCheck::Skipped(reason) => {
             let warning = format!("The file-size check was skipped: {reason}.");
             console.annotate(Severity::Warning, None, &warning, None);
-            report.paragraph(prose![Tone::Bad.of("Warning"), ": ", warning]);
+            page.paragraph(prose![Tone::Bad.of("Warning"), ": ", warning]);
         }
         SizeCheck::Made { limit, oversized } if !oversized.is_empty() => {
             let limit = size::show(*limit);
@@ -112,11 +112,11 @@ fn size_section(console: &Console, report: &mut Report, sizes: &SizeCheck, is_fi
                 let message = format!("{}, over the limit of {limit}", describe(file));
                 console.annotate(Severity::Error, Some(&file.0.path), &message, Some(&fix.to_string()));
             }
-            report.heading(
+            page.heading(
                 Tone::Bad.of(format!("{} over the limit of {limit}", counted(oversized.len(), "file"))),
             );
-            report.list(oversized.iter().map(describe));
-            report.paragraph(fix);
+            page.list(oversized.iter().map(describe));
+            page.paragraph(fix);
         }
         _ => {}
     }

@@ -1,6 +1,6 @@
 //! A replay, as bar charts.
 
-use super::{Report, console::Console};
+use super::{Page, console::Console};
 use crate::engine::{
     prose::{Prose, Tone, code, counted, prose},
     replay::Replay,
@@ -8,8 +8,8 @@ use crate::engine::{
 
 /// `unit` is what the config selects: "Job", or "Filter" if it has no jobs.
 pub fn show(console: &Console, replay: &Replay, unit: &'static str) {
-    let mut report = Report::default();
-    report.heading(format!("Replay of {}", counted(replay.commits, "commit")));
+    let mut page = Page::default();
+    page.heading(format!("Replay of {}", counted(replay.commits, "commit")));
     let chart_row = |label: Prose, count: usize| {
         let share = count as f64 / replay.commits.max(1) as f64;
         vec![label, bar(share), format!("{:>3.0}%", share * 100.0).into(), count.to_string().into()]
@@ -18,20 +18,20 @@ pub fn show(console: &Console, replay: &Replay, unit: &'static str) {
         let is_row = unit == "Job" && label.contains('/');
         chart_row(prose![if is_row { "  " } else { "" }, code(label)], count)
     });
-    report.table(&[unit, "Runs on", "", "Commits"], runs.collect());
-    report.paragraph(prose![
+    page.table(&[unit, "Runs on", "", "Commits"], runs.collect());
+    page.paragraph(prose![
         Tone::Good.of(format!("{}% of {} runs saved", replay.saved_percent, unit.to_lowercase())),
         format!(": {} instead of {}. ", replay.job_runs, replay.job_runs_without_routing),
         format!("Everything ran on {}.", counted(replay.full_runs, "commit")),
     ]);
     let forcing =
         replay.forcing_paths.iter().map(|(path, &count)| vec![count.to_string().into(), code(path)]);
-    report.table(&["Commits", "Path that runs everything"], forcing.collect());
+    page.table(&["Commits", "Path that runs everything"], forcing.collect());
     match replay.skipped.as_deref() {
         None => {}
-        Some([]) => report.paragraph(Tone::Good.of("This config skips nothing that the old one ran.")),
+        Some([]) => page.paragraph(Tone::Good.of("This config skips nothing that the old one ran.")),
         Some(skipped) => {
-            report.paragraph(Tone::Bad.of(format!(
+            page.paragraph(Tone::Bad.of(format!(
                 "On {}, this config skips what the old one ran:",
                 counted(skipped.len(), "commit")
             )));
@@ -42,10 +42,10 @@ pub fn show(console: &Console, replay: &Replay, unit: &'static str) {
                     commit.subject.as_str().into(),
                 ]
             });
-            report.table(&["Commit", "Skips", "Subject"], rows.collect());
+            page.table(&["Commit", "Skips", "Subject"], rows.collect());
         }
     }
-    console.report(&report);
+    console.page(&page);
 }
 
 fn bar(share: f64) -> Prose {

@@ -4,9 +4,9 @@ use indexmap::IndexMap;
 use serde::{Serialize, Serializer, ser::SerializeMap};
 use serde_json::Value as Json;
 
-use super::{Report, console::Console};
+use super::{Page, console::Console};
 use crate::engine::{
-    audit::Severity,
+    problem::Severity,
     prose::{Prose, Tone, code, counted, prose},
     results::{Counts, Finding, Kind, TestResult, Verdict},
 };
@@ -40,12 +40,12 @@ fn advice(kind: Kind) -> (&'static str, &'static str) {
 }
 
 pub fn show(console: &Console, verdict: &Verdict, counts: Counts) {
-    let mut report = Report::default();
+    let mut page = Page::default();
     let groups = || verdict.findings.chunk_by(|a, b| a.kind == b.kind).map(|group| (group[0].kind, group));
     let red = groups()
         .filter(|(kind, _)| kind.is_red())
         .map(|(kind, group)| format!("{} {}", group.len(), advice(kind).1));
-    report.heading(match verdict.is_green() {
+    page.heading(match verdict.is_green() {
         true => prose!["Results: ", Tone::Good.of("green")],
         false if verdict.nothing_ran => prose!["Results: ", Tone::Bad.of("red"), ", every test was skipped"],
         false => prose!["Results: ", Tone::Bad.of("red"), ", ", red.collect::<Vec<_>>().join(", ")],
@@ -53,17 +53,17 @@ pub fn show(console: &Console, verdict: &Verdict, counts: Counts) {
     if verdict.nothing_ran {
         let advice = "Find out why no test ran: a run that skips them all proves nothing.";
         console.annotate(Severity::Error, None, advice, None);
-        report.paragraph(advice);
+        page.paragraph(advice);
     }
     for (kind, group) in groups() {
         let title = format!("{} ({})", advice(kind).0, group.len());
-        report.paragraph(if kind.is_red() { Tone::Bad.of(title) } else { title.into() });
+        page.paragraph(if kind.is_red() { Tone::Bad.of(title) } else { title.into() });
         if kind != Kind::KnownFailure {
-            report.list(group.iter().map(describe));
+            page.list(group.iter().map(describe));
         }
     }
     let Counts { tests, passed, failed, skipped } = counts;
-    report.paragraph(format!(
+    page.paragraph(format!(
         "{}: {passed} passed, {failed} failed, {skipped} skipped.",
         counted(tests, "test")
     ));
@@ -75,7 +75,19 @@ pub fn show(console: &Console, verdict: &Verdict, counts: Counts) {
             None,
         );
     }
-    console.report(&report);
+    console.page(&page);
+}
+
+pub fn show_written(console: &Console, verdict: &Verdict, baseline: &std::path::Path) {
+    let (added, removed) =
+        (verdict.count(Kind::NewFailure), verdict.count(Kind::NowPassing) + verdict.count(Kind::Stale));
+    let mut page = Page::default();
+    page.heading(prose!["Wrote ", code(baseline.as_os_str().as_encoded_bytes())]);
+    page.paragraph(format!(
+        "Review and commit it: {} added, and {removed} that passed or did not run removed.",
+        counted(added, "new failure")
+    ));
+    console.page(&page);
 }
 
 fn describe(finding: &Finding) -> Prose {
@@ -98,8 +110,7 @@ fn summary(result: Option<&TestResult>) -> &str {
 /// The action's outputs.
 pub fn counts(verdict: &Verdict, counts: Counts, is_green: bool) -> IndexMap<&'static str, Json> {
     let Counts { tests, passed, failed, skipped } = counts;
-    let of_kind =
-        |(kind, name)| (name, verdict.findings.iter().filter(|finding| finding.kind == kind).count());
+    let of_kind = |(kind, name)| (name, verdict.count(kind));
     let counts = [("tests", tests), ("passed", passed), ("failed", failed), ("skipped", skipped)]
         .into_iter()
         .chain(Kind::ALL.map(of_kind));

@@ -1,21 +1,21 @@
-//! Reports and problems as text with colours.
+//! Pages and problems as text with colours.
 
 use std::fmt::Write;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 use anstyle::{AnsiColor, Style};
 
-use super::{Block, Report, printable};
+use super::{Block, Page, printable};
 use crate::engine::{
-    audit::Severity,
     problem::Problem,
+    problem::Severity,
     prose::{Prose, Tone},
 };
 
-pub fn report(report: &Report) -> String {
+pub fn page(page: &Page) -> String {
     let mut text = String::new();
     let mut follows_heading = true;
-    for block in &report.0 {
+    for block in &page.0 {
         if !follows_heading && !matches!(block, Block::List(_)) {
             text.push('\n');
         }

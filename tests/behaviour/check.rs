@@ -322,3 +322,36 @@ fn a_terminal_gets_a_snippet_and_a_runner_an_annotation_with_no_checkout() {
         .exits(0)
         .says("::warning title=dead-pattern::input `filters`, line 1");
 }
+
+#[test]
+fn dead_target() {
+    let each = [
+        ("web: 'web/**'", "web: '<app>/a'"),
+        ("  build: web", "  build: { each: web }"),
+        ("[docs/a]", "[docs/b]"),
+        (
+            "    needs: plan\n",
+            "    needs: plan\n    strategy: { matrix: '${{ fromJSON(needs.plan.outputs.plan).matrix.build }}' }\n",
+        ),
+    ];
+    let routed = |target| [&each[..], &[("[test/unit]", target)]].concat();
+    finding("dead-target", &[&routed("[test/unit, build/wbe]")], &[&routed("[test/unit, build/web]")]);
+}
+
+#[test]
+fn negated_filter() {
+    let slow_if = |row| [("id: slow", row), ("[docs/a], run: [lint]", "[web/a], run: [lint, build]")];
+    let passing: [Edits; 2] =
+        [&slow_if("{ id: slow, if: '!only.web' }"), &slow_if("{ id: slow, if: 'full || !web' }")];
+    finding("negated-filter", &[&slow_if("{ id: slow, if: '!web' }")], &passing);
+}
+
+#[test]
+fn hidden_failure() {
+    let lenient = ("    steps: [run: lint]", "    continue-on-error: true");
+    finding(
+        "hidden-failure",
+        &[&[lenient]],
+        &[&[lenient, ("lint: true", "lint: { if: true, required: false }")]],
+    );
+}

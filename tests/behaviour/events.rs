@@ -360,6 +360,44 @@ fn a_broken_event_config_or_output_file_leaves_no_outputs() {
     fails(good.clone().env("GITHUB_OUTPUT", "/no/such/output"), "/no/such/output (GITHUB_OUTPUT)");
     fails(good.clone().env("GITHUB_OUTPUT", "/dev/full"), "cannot write to GITHUB_OUTPUT");
     fails(good.clone().input("command", "gaet"), "did you mean `gate`?");
+    fails(good.clone().input("reports", "*.xml"), "add `command: results`");
     fails(good.clone().input("needs", "{}"), "add `command: gate`");
     fails(good.input("on-no-diff", "skip"), "full, fail");
+}
+
+#[test]
+fn under_pull_request_target_a_link_does_not_choose_the_config() {
+    let world = World::with(&[(CONFIG, "jobs: { trusted: true }"), ("example/ci-router.yml", "jobs: {}")]);
+    let step = world.pull_request(|repo| {
+        repo.git(&["rm", "-rq", ".github"]);
+        std::os::unix::fs::symlink("example", repo.path.join(".github")).unwrap();
+        repo.commit(&[])
+    });
+    let step = step.env("GITHUB_EVENT_NAME", "pull_request_target").env("GITHUB_SHA", &world.start);
+    assert_eq!(step.run(&world.origin.checkout(&world.origin.id("topic"))).jobs(), "trusted");
+}
+
+#[test]
+fn a_change_to_the_file_behind_a_linked_config_runs_everything() {
+    let world = World::with(&[("shared.yml", "filters: { a: a }"), (".github/keep", "")]);
+    std::os::unix::fs::symlink("../shared.yml", world.origin.path.join(CONFIG)).unwrap();
+    let step = Step::push(
+        "main",
+        &world.origin.commit(&[]),
+        &world.origin.commit(&[("shared.yml", "filters: { b: b }")]),
+    );
+    assert_eq!(step.run(&world.origin).json()["reason"], "config-changed");
+    assert_eq!(world.origin.plan("shared.yml", &[]).json()["reason"], "config-changed");
+    world.run(&world.configured(step)).exits(2).says("name the file itself");
+}
+
+#[test]
+fn values_of_each_inside_a_submodule_are_an_error_and_not_a_skip() {
+    let world =
+        World::with(&[(CONFIG, "filters: { p: 'vendor/packages/<name>/**' }\njobs: { test: { each: p } }")]);
+    world.origin.git(&["update-index", "--add", "--cacheinfo", &format!("160000,{},vendor", "1".repeat(40))]);
+    Step::push("main", &world.start, &world.origin.commit_index())
+        .run(&world.origin)
+        .exits(2)
+        .says("inside the submodule vendor");
 }

@@ -63,21 +63,24 @@ jobs:
     outputs:
       back: ${{ steps.f.outputs.api }}
       front: ${{ github.ref == 'refs/heads/x' || steps.f.outputs['web ui'] == 'true' }}
+      always: ${{ steps.f.outputs.api || 'true' }}
       list: ${{ steps.f.outputs.changes }}
-    steps: [{ id: f, uses: dorny/paths-filter@v3, with: { filters: .github/filters.yml } }]
+    steps: [{ id: f, if: github.event_name != 'push', uses: dorny/paths-filter@v3, with: { filters: .github/filters.yml } }]
   api: { needs: changes, if: \"${{ needs.changes.outputs.back == 'true' }}\" }
   package: { needs: api }
   web: { needs: changes, if: \"needs.changes.outputs.front != 'false' && !(github.event_name == 'push')\" }
   either: { needs: changes, if: \"contains(fromJSON(needs.changes.outputs.list), 'api') || fromJSON(needs.changes.outputs.front)\" }
   deploy: { needs: changes, if: \"vars.DEPLOY && needs.changes.outputs.back == 'false'\" }
+  main: { needs: changes, if: \"needs.changes.outputs.always == 'true'\" }
   report: { needs: [api, web], if: always() }
 ";
     let repo = Repo::with(&[(WORKFLOW, workflow), (".github/filters.yml", "api: api/**\nweb ui: web/**")]);
     adopt(&repo);
     assert!(repo.read(CONFIG).contains("# Review: the workflow also asks `vars.DEPLOY`"));
-    assert_eq!(repo.plan("api/a", &[]).jobs(), "api package either report");
+    assert_eq!(repo.plan("api/a", &[]).jobs(), "api package either main report");
     assert_eq!(repo.plan("web/a", &[]).jobs(), "web either deploy report");
-    assert_eq!(repo.plan("web/a", &["--event", "push"]).jobs(), "either deploy report");
+    assert_eq!(repo.plan("web/a", &["--event", "push"]).jobs(), "either deploy main report");
+    assert!(repo.plan(CONFIG, &[]).jobs().contains("deploy"));
     assert_eq!(repo.plan("other", &[]).jobs(), "deploy report");
 }
 

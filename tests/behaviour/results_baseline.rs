@@ -28,7 +28,7 @@ fn it_keeps_comments_and_order_and_leaves_flaky_tests_out() {
 
     results(&repo, &format!("{enforce} --write-baseline copy"))
         .exits(0)
-        .says("2 new failures, 2 entries that passed or did not run");
+        .says("2 new failures added, and 2 that passed or did not run removed");
     assert_eq!(repo.read("real"), old);
     results(&repo, &format!("{enforce} --write-baseline")).exits(0);
     assert_eq!(repo.read("real"), "# header\r\nS#z\r\n\r\n# why\r\n  S#skipped\r\nS#noisy\r\nS#b\r\nS#c\r\n");

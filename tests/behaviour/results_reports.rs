@@ -154,3 +154,14 @@ fn a_shard_is_a_directory_under_the_fixed_part_of_the_glob() {
         .exits(2)
         .says("`--base-reports` has results from 1 shards");
 }
+
+#[test]
+fn reports_behind_a_link_are_read_once() {
+    let repo = with_files(&[("out/a/r.xml", &junit(&["a"])), ("elsewhere/r.xml", &junit(&["b:no"]))]);
+    for (target, link) in
+        [("../elsewhere", "out/b"), ("a", "out/again"), ("..", "out/a/loop"), ("gone", "out/broken")]
+    {
+        std::os::unix::fs::symlink(target, repo.path.join(link)).unwrap();
+    }
+    assert_eq!(results(&repo, "--reports out/**/*.xml --json").exits(1).json()["tests"], 2);
+}

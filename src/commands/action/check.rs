@@ -5,19 +5,15 @@ use bstr::ByteSlice;
 
 use super::routing::{self, Routing};
 use crate::{
-    commands::Verdict,
-    engine::{
-        audit::{self, Severity},
-        plan::Planner,
-        workflow::is_workflow_path,
-    },
+    commands::Exit,
+    engine::{audit, plan::Planner, problem::Severity, workflow::is_workflow_path},
     files,
     github::workspace::Workspace,
     render::{self, console::Console},
 };
 
-pub fn run(workspace: &Workspace, console: &Console) -> Result<Verdict> {
-    let Routing { config, file } = routing::load(workspace, console)?;
+pub fn run(workspace: &Workspace, console: &Console) -> Result<Exit> {
+    let Routing { config, files: config_files } = routing::load(workspace, console)?;
     let (repository, commit) = (&workspace.repository, workspace.own_commit());
     let list_tracked = || Ok(repository.files(commit)?);
     let planner = Planner::new(&config, &list_tracked);
@@ -34,7 +30,8 @@ pub fn run(workspace: &Workspace, console: &Console) -> Result<Verdict> {
         .map(|(path, bytes)| files::source_from(path, &bytes[..]))
         .collect::<Result<_>>()?;
 
-    let findings = audit::audit(&planner, file.as_deref().filter(|_| !config.is_filters_input), &workflows)?;
+    let findings =
+        audit::audit(&planner, if config.is_filters_input { &[] } else { &config_files }, &workflows)?;
     render::check::show(console, &findings, config.tests.len())?;
-    Ok(Verdict::green_if(findings.count(Severity::Error) == 0))
+    Ok(Exit::green_if(findings.count(Severity::Error) == 0))
 }

@@ -9,7 +9,7 @@ use std::{collections::BTreeMap, path::PathBuf};
 use anyhow::{Context, Result};
 use clap::{CommandFactory, Parser};
 
-use super::{Verdict, gate, results};
+use super::{Exit, gate, results};
 use crate::{
     engine::problem::{Problem, Source},
     github::{
@@ -35,7 +35,7 @@ pub fn console() -> Console {
     }
 }
 
-pub fn run(console: &Console) -> Result<Verdict> {
+pub fn run(console: &Console) -> Result<Exit> {
     let (environment, inputs) = (Environment::read()?, Inputs::read()?);
     let commands = [
         ("plan", Command::Plan),
@@ -44,13 +44,16 @@ pub fn run(console: &Console) -> Result<Verdict> {
         ("results", Command::Results),
     ];
     match Problem::choose("`command`", inputs.command.get().unwrap_or("plan"), commands)? {
-        // Planning instead would make a gate that is always green.
-        Command::Plan if inputs.needs.get().is_some() => {
-            Err(Problem::new("`needs` is given, but the command is `plan`")
-                .help("add `command: gate`")
-                .into())
-        }
         Command::Plan => {
+            // Planning instead would make a gate that is always green.
+            for (input, name, command) in
+                [(&inputs.needs, "needs", "gate"), (&inputs.reports, "reports", "results")]
+            {
+                if input.get().is_some() {
+                    let problem = Problem::new(format!("`{name}` is given, but the command is `plan`"));
+                    return Err(problem.help(format!("add `command: {command}`")).into());
+                }
+            }
             let outputs = Outputs::open(&environment)?;
             plan::run(&Workspace::open(environment, inputs)?, outputs, console)
         }
@@ -62,8 +65,7 @@ pub fn run(console: &Console) -> Result<Verdict> {
         }
         Command::Results => {
             let outputs = Outputs::open(&environment)?;
-            let directory = PathBuf::from(environment.get("workspace").unwrap_or("."))
-                .join(inputs.working_directory.get().unwrap_or_default());
+            let directory = environment.workspace()?.join(inputs.working_directory.get().unwrap_or_default());
             std::env::set_current_dir(&directory)
                 .with_context(|| format!("cannot enter {}", directory.display()))?;
             results::run(&results_args()?, console, Some(outputs))

@@ -6,12 +6,12 @@ use anyhow::{Context, Result};
 
 use super::routing::{self, Routing};
 use crate::{
-    commands::Verdict,
+    commands::Exit,
     engine::{
-        audit::Severity,
         config::Output,
-        plan::{Matches, Plan, PlanObject, Planner, Situation},
+        plan::{Matches, OwnFiles, Plan, PlanObject, Planner, Situation},
         problem::Problem,
+        problem::Severity,
         prose::{Prose, code, prose},
         size::SizeCheck,
     },
@@ -26,13 +26,13 @@ use crate::{
 /// The most that Linux passes to a program in one variable or argument, less room for its name.
 const LONGEST_PASSABLE: usize = 130_000;
 
-pub fn run(workspace: &Workspace, mut outputs: Outputs, console: &Console) -> Result<Verdict> {
+pub fn run(workspace: &Workspace, mut outputs: Outputs, console: &Console) -> Result<Exit> {
     let Workspace { inputs, repository, event, .. } = workspace;
     let format = ListFormat::from_input(inputs.list_files.get())?;
     let choices = [("full", false), ("fail", true)];
     let fails_without_diff =
         Problem::choose("`on-no-diff`", inputs.on_no_diff.get().unwrap_or("full"), choices)?;
-    let Routing { config, file } = routing::load(workspace, console)?;
+    let Routing { config, files } = routing::load(workspace, console)?;
     workspace.ignored_inputs().into_iter().for_each(|warning| console.warning(&Problem::new(warning)));
 
     let compared = or_reason(
@@ -45,7 +45,7 @@ pub fn run(workspace: &Workspace, mut outputs: Outputs, console: &Console) -> Re
                 &Problem::new(format!("there is no diff: {reason}"))
                     .help("`on-no-diff: fail` makes this a failure"),
             );
-            return Ok(Verdict::Red);
+            return Ok(Exit::Red);
         }
         Err(reason) => console.annotate(
             Severity::Warning,
@@ -65,19 +65,15 @@ pub fn run(workspace: &Workspace, mut outputs: Outputs, console: &Console) -> Re
     });
     let list_tracked = || Ok(repository.files(head.clone()?)?);
     let planner = Planner::new(&config, &list_tracked);
-    let (config_file, workflow_files) =
-        (file.as_deref(), &Vec::from_iter(workspace.environment.workflow_file()));
-    let failures = planner.failed_tests(config_file, workflow_files)?;
+    let own_files =
+        &OwnFiles { config: files, workflows: Vec::from_iter(workspace.environment.workflow_file()) };
+    let failures = planner.failed_tests(own_files)?;
     if !failures.is_empty() {
         failures.iter().for_each(|failure| console.problem(Severity::Error, Some("test-failed"), failure));
-        return Ok(Verdict::Red);
+        return Ok(Exit::Red);
     }
     let changes = diff.map(|diff| &diff.changes[..]);
-    let plan = planner.plan(Situation { changes, config_file, workflow_files, github: &event.context })?;
-    let sizes = match event.pull_request() {
-        Some(_) => repository.check_sizes(diff, &config.size)?,
-        None => SizeCheck::NotApplicable,
-    };
+    let plan = planner.plan(Situation { changes, own_files, github: &event.context })?;
 
     let listed = listed_files(&planner, &plan, format.is_some() || inputs.files_dir.get().is_some())?;
     if let (Some(directory), Some(listed)) = (inputs.files_dir.get(), listed) {
@@ -100,8 +96,12 @@ pub fn run(workspace: &Workspace, mut outputs: Outputs, console: &Console) -> Re
     }
     outputs.commit()?;
 
+    let sizes = match event.pull_request() {
+        Some(_) => repository.check_sizes(diff, &config.size)?,
+        None => SizeCheck::NotApplicable,
+    };
     render::plan::show(console, &plan, comparison.map(describe), &sizes);
-    Ok(Verdict::green_if(sizes.passes()))
+    Ok(Exit::green_if(sizes.passes()))
 }
 
 fn diff(workspace: &Workspace, comparison: &Comparison) -> git::Result<Diff> {

@@ -14,17 +14,20 @@ use crate::{
 
 pub struct Routing {
     pub config: Config,
-    /// The file that it came from.
-    pub file: Option<String>,
+    /// Where it came from, as `OwnFiles` has it.
+    pub files: Vec<String>,
 }
 
 pub fn load(workspace: &Workspace, console: &Console) -> Result<Routing> {
     let inputs = &workspace.inputs;
     let quantifier = Quantifier::from_input(inputs.predicate_quantifier.get())?;
-    let source = match inputs.filters.as_deref() {
-        Some(filters) if Config::is_filters_path(filters) => workspace.read(filters.trim())?,
-        Some(filters) => Source::input("filters", filters),
-        None => workspace.read(inputs.config.get().unwrap_or(DEFAULT_PATH))?,
+    let path = match inputs.filters.as_deref() {
+        Some(filters) => Config::is_filters_path(filters).then(|| filters.trim()),
+        None => Some(inputs.config.get().unwrap_or(DEFAULT_PATH)),
+    };
+    let source = match path {
+        Some(path) => workspace.read(path)?,
+        None => Source::input("filters", inputs.filters.as_deref().unwrap_or_default()),
     };
     let (mut config, warnings) = match inputs.filters {
         Some(_) => Config::from_filters(&source, quantifier)?,
@@ -38,7 +41,12 @@ pub fn load(workspace: &Workspace, console: &Console) -> Result<Routing> {
     if let Some(patterns) = inputs.allow_large_files.get() {
         config.size.allow = allowed_paths(patterns)?;
     }
-    Ok(Routing { config, file: source.is_file.then(|| source.name.clone()) })
+    let files = path
+        .into_iter()
+        .flat_map(|path| [Some(source.name.clone()), workspace.link_target(path)])
+        .flatten()
+        .collect();
+    Ok(Routing { config, files })
 }
 
 /// One pattern a line, or a YAML list.

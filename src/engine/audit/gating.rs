@@ -21,6 +21,7 @@ pub fn check(config: &Config, Routed { workflow, planner }: Routed, findings: &m
             coverage(config, workflow, gate, findings);
             always_runs(workflow, gate, findings);
             path_triggers(workflow, findings);
+            hidden_failures(config, workflow, gate, findings);
         }
         None if config.jobs.is_empty() => {}
         None => {
@@ -77,6 +78,25 @@ fn always_runs(workflow: &Workflow, gate: Step, findings: &mut Findings) {
     for setting in [gate.job.node, gate.node].into_iter().filter_map(|node| node.get("continue-on-error")) {
         if setting.text().is_some_and(|value| value != "false") {
             report(Some(setting), "the gate cannot fail with `continue-on-error`", "remove it");
+        }
+    }
+}
+
+fn hidden_failures(config: &Config, workflow: &Workflow, gate: Step, findings: &mut Findings) {
+    let is_required = |id: &str| {
+        gate.job.needs_directly(id) && config.job(id).is_none_or(|index| config.jobs[index].required)
+    };
+    for job in workflow.jobs().filter(|job| is_required(job.id())) {
+        if let Some(setting) =
+            job.node.get("continue-on-error").filter(|node| node.text().is_some_and(|text| text == "true"))
+        {
+            let problem = workflow
+                .place(setting)
+                .problem(format!("the gate sees `{}` succeed even when it fails", job.id()));
+            findings.warning(
+                "hidden-failure",
+                problem.help("remove this, or plan the job with `required: false`"),
+            );
         }
     }
 }

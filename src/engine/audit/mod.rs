@@ -10,22 +10,10 @@ use std::sync::Arc;
 use anyhow::Result;
 
 use super::{
-    plan::Planner,
-    problem::{Problem, Source},
+    plan::{OwnFiles, Planner},
+    problem::{Problem, Severity, Source},
     workflow::{Step, Workflow},
 };
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Severity {
-    Error,
-    Warning,
-}
-
-impl Severity {
-    pub fn name(self) -> &'static str {
-        if self == Self::Error { "error" } else { "warning" }
-    }
-}
 
 pub struct Finding {
     pub id: &'static str,
@@ -57,9 +45,9 @@ struct Routed<'w> {
     planner: Step<'w>,
 }
 
-/// `config_file` is absent for the `filters` input, whose workflow is not audited.
-pub fn audit(planner: &Planner, config_file: Option<&str>, workflows: &[Arc<Source>]) -> Result<Findings> {
-    let config = planner.config;
+/// `config_files` is as in `OwnFiles`. It is empty for the `filters` input, whose workflow is not audited.
+pub fn audit(planner: &Planner, config_files: &[String], workflows: &[Arc<Source>]) -> Result<Findings> {
+    let (config, config_file) = (planner.config, config_files.first());
     let mut findings = Findings::default();
     let mut parsed = Vec::new();
     for source in workflows {
@@ -71,13 +59,14 @@ pub fn audit(planner: &Planner, config_file: Option<&str>, workflows: &[Arc<Sour
     }
     let as_routed = |workflow| Some(Routed { workflow, planner: Workflow::planner(workflow, config_file?)? });
     let routed: Vec<Routed> = parsed.iter().filter_map(as_routed).collect();
-    let workflow_files: Vec<String> =
-        routed.iter().map(|routed| routed.workflow.source.name.clone()).collect();
+    let workflows = routed.iter().map(|routed| routed.workflow.source.name.clone()).collect();
+    let own_files = OwnFiles { config: config_files.to_vec(), workflows };
 
-    for failure in planner.failed_tests(config_file, &workflow_files)? {
+    for failure in planner.failed_tests(&own_files)? {
         findings.error("test-failed", failure);
     }
     reachability::unselectable_jobs(config, &mut findings);
+    reachability::negated_filters(config, &mut findings);
     if let (Some(path), []) = (config_file, &routed[..]) {
         let problem = Problem::new(format!("no workflow plans from {path}, so none was audited"));
         findings.warning(
@@ -95,8 +84,7 @@ pub fn audit(planner: &Planner, config_file: Option<&str>, workflows: &[Arc<Sour
             reachability::skippable_needs(config, routed, &mut findings);
         }
     }
-    let forcing: Vec<&str> = workflow_files.iter().map(String::as_str).chain(config_file).collect();
-    tree::check(planner.tracked()?, &forcing, &mut findings)?;
+    tree::check(planner.tracked()?, &own_files, &mut findings)?;
     // Several readers of one broken output find the same fault.
     let mut seen = foldhash::HashSet::default();
     findings.0.retain(|Finding { problem, .. }| {

@@ -1,8 +1,10 @@
 //! Can each job be selected, and can it run when it is?
 
+use std::cell::LazyCell;
+
 use super::{Findings, Routed};
 use crate::engine::{
-    condition::Condition,
+    condition::{Condition, Variable},
     config::{Config, Job, Route},
 };
 
@@ -21,8 +23,28 @@ pub fn unselectable_jobs(config: &Config, findings: &mut Findings) {
     }
 }
 
+pub fn negated_filters(config: &Config, findings: &mut Findings) {
+    let outputs = config.outputs.iter().map(|output| &output.condition);
+    for condition in outputs.chain(config.jobs.iter().flat_map(conditions)) {
+        if let Some(filter) =
+            condition.negated_filter(&config.names).filter(|_| !condition.variables.contains(&Variable::Full))
+        {
+            let name = &config.filters[filter].name;
+            let problem = format!(
+                "`!{name}` is false whenever any `{name}` file changed, whatever else did, and in every full run"
+            );
+            let help = format!(
+                "write `!only.{name}` to skip when nothing else changed, or `full || !{name}` if this is meant"
+            );
+            findings.warning("negated-filter", condition.place.problem(problem).help(help));
+        }
+    }
+}
+
 pub fn skippable_needs(config: &Config, Routed { workflow, .. }: Routed, findings: &mut Findings) {
     let gate = workflow.gate();
+    let covered: Vec<_> =
+        (0..config.jobs.len()).map(|needed| LazyCell::new(move || covered_by(config, needed))).collect();
     for job in workflow.jobs().filter(|job| !job.survives_a_skip()) {
         let planned = config.job(job.id());
         if planned.is_none() && !gate.is_some_and(|gate| gate.job.needs_directly(job.id())) {
@@ -36,9 +58,7 @@ pub fn skippable_needs(config: &Config, Routed { workflow, .. }: Routed, finding
             .flat_map(|(survivor, node)| workflow.upstream(survivor).into_iter().map(move |id| (id, node)));
         for (id, node) in job.needs().chain(beyond) {
             let Some(needed) = config.job(&id) else { continue };
-            if config.jobs[needed].always_runs()
-                || planned.is_some_and(|planned| covered_by(config, needed)[planned])
-            {
+            if config.jobs[needed].always_runs() || planned.is_some_and(|planned| covered[needed][planned]) {
                 continue;
             }
             let (job, id) = (job.id(), &config.jobs[needed].name);

@@ -1,27 +1,35 @@
 //! Do the patterns still fit the files?
 
+use std::cell::LazyCell;
+
 use bstr::{BStr, ByteSlice};
 use foldhash::HashSet;
 use indexmap::IndexMap;
 
 use super::Findings;
-use crate::engine::{config::Entry, matcher::Matcher, plan::Matches, problem::Problem, prose::counted};
+use crate::engine::{
+    config::{Entry, Job},
+    matcher::Matcher,
+    plan::{Matches, OwnFiles, RowPlan},
+    problem::{Problem, suggestion},
+    prose::counted,
+};
 
-/// `forcing` are the files that are meant to cause a full run.
-pub fn check(tracked: &Matches, forcing: &[&str], findings: &mut Findings) -> Result<(), Problem> {
+pub fn check(tracked: &Matches, own_files: &OwnFiles, findings: &mut Findings) -> Result<(), Problem> {
     patterns(tracked, findings)?;
     shadowed_routes(tracked, findings);
+    dead_targets(tracked, findings);
     if !tracked.config.jobs.is_empty() {
-        unclaimed_files(tracked, forcing, findings);
+        unclaimed_files(tracked, own_files, findings);
     }
     Ok(())
 }
 
 fn patterns(tracked: &Matches, findings: &mut Findings) -> Result<(), Problem> {
     let config = tracked.config;
-    let allowed = Matcher::new([&config.size.allow]).runs(&tracked.changes)?;
+    let allowed = Matcher::new([&config.size.allow]).stretches(&tracked.changes)?;
     let alive: HashSet<u32> =
-        tracked.runs.iter().chain(&allowed).flat_map(|run| run.matched.pattern_ids()).collect();
+        tracked.stretches.iter().chain(&allowed).flat_map(|stretch| stretch.matched.pattern_ids()).collect();
     // An anchor puts one written pattern in many lists.
     let mut seen = HashSet::default();
     let entries = config.path_lists().chain([&config.size.allow]).flat_map(|paths| paths.entries());
@@ -69,19 +77,52 @@ fn shadowed_routes(tracked: &Matches, findings: &mut Findings) {
     }
 }
 
-fn unclaimed_files(tracked: &Matches, forcing: &[&str], findings: &mut Findings) {
+/// Rows of `each` come from the tree, so a misspelt one is not an error in the config.
+fn dead_targets(tracked: &Matches, findings: &mut Findings) {
+    let config = tracked.config;
+    let names_of = |job: &Job| -> Vec<String> {
+        let values = job.each.into_iter().flat_map(|filter| tracked.captured(filter).values.into_keys());
+        let labels =
+            values.flat_map(|value| job.rows.iter().map(move |row| RowPlan::new(row, &value, false)));
+        labels.flat_map(|row| row.names().map(str::to_owned).collect::<Vec<_>>()).collect()
+    };
+    let names: Vec<LazyCell<_, _>> =
+        config.jobs.iter().map(|job| LazyCell::new(move || names_of(job))).collect();
+    for route in &config.routes {
+        for target in route.targets.iter().filter(|target| target.rows.is_some()) {
+            let names_a_row = |&job: &usize| {
+                config.jobs[job].each.is_none()
+                    || target.names_row(job, names[job].iter().map(String::as_str))
+            };
+            if !target.jobs.iter().any(names_a_row) {
+                let problem = route
+                    .place
+                    .problem(format!("this route selects `{}`, and the tree has no such value", target.text));
+                let row = target.text.split_once('/').unwrap_or_default().1;
+                let known: indexmap::IndexSet<&String> =
+                    target.jobs.iter().flat_map(|&job| names[job].iter()).collect();
+                findings.warning("dead-target", problem.help(suggestion(row, known)));
+            }
+        }
+    }
+}
+
+fn unclaimed_files(tracked: &Matches, own_files: &OwnFiles, findings: &mut Findings) {
     const MOST_LISTED: usize = 30;
     fn directories(path: &[u8]) -> impl DoubleEndedIterator<Item = &BStr> {
         memchr::memchr_iter(b'/', path).map(|slash| path[..=slash].as_bstr())
     }
-    let claimed = tracked.runs.iter().filter(|run| !run.matched.lists.is_empty());
+    let claimed = tracked.stretches.iter().filter(|stretch| !stretch.matched.lists.is_empty());
     let mut partly_claimed = HashSet::default();
-    for file in claimed.flat_map(|run| &tracked.changes[run.changes.clone()]) {
+    for file in claimed.flat_map(|stretch| &tracked.changes[stretch.changes.clone()]) {
         directories(&file.path).rev().take_while(|&directory| partly_claimed.insert(directory)).count();
     }
     // Under the highest directory that has nothing claimed in it, or else under the file's own.
     let mut groups: IndexMap<&BStr, Vec<&BStr>> = IndexMap::new();
-    for file in tracked.unclaimed().filter(|file| !forcing.iter().any(|&path| file.path == path)) {
+    for file in tracked
+        .unclaimed()
+        .filter(|file| !own_files.config.iter().chain(&own_files.workflows).any(|path| file.path == *path))
+    {
         let mut all = directories(&file.path);
         let directory =
             all.find(|directory| !partly_claimed.contains(directory)).or(directories(&file.path).next_back());

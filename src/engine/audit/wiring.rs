@@ -3,6 +3,7 @@
 use super::{Findings, Routed};
 use crate::engine::{
     config::{Config, Output},
+    plan::PlanObject,
     problem::Problem,
     workflow::{Job, Read, Usage},
 };
@@ -53,9 +54,10 @@ pub fn planned_jobs(config: &Config, routed: Routed, findings: &mut Findings) {
             let problem = place.problem(format!("the `if` of `{name}` {cause}"));
             findings.error("if-ignores-plan", problem.help(format!("write `if: {plan}.run.{name}`")));
         }
-        if planned.has_matrix
-            && !Read::under(job.node).iter().any(|(read, _)| is(read, Output::Matrix(index)))
-        {
+        // A reusable workflow gets its matrix as an input.
+        let matrix_reads =
+            || ["strategy", "with"].into_iter().filter_map(|key| job.node.get(key)).flat_map(Read::under);
+        if planned.has_matrix && !matrix_reads().any(|(read, _)| is(&read, Output::Matrix(index))) {
             let problem = workflow
                 .place(job.key)
                 .problem(format!("`{name}` does not use the rows that the plan selects"));
@@ -79,9 +81,7 @@ impl<'a> Wiring<'a> {
     /// The output of ci-router that a read in `job` comes down to, if any.
     fn resolve(&self, job: Job, read: &Read) -> Result<Option<Output>, Fault> {
         let planner = self.routed.planner;
-        let is_planner_step = |read: &Read| {
-            read.from_step && planner.id().is_some_and(|id| id.eq_ignore_ascii_case(&read.owner))
-        };
+        let is_planner_step = |read: &Read| read.from_step && planner.is(&read.owner);
         let fields = read.fields.clone().unwrap_or_default();
         if is_planner_step(read) && job.is(planner.job.id()) {
             return self.output(&read.output, &fields).map_err(|problem| ("unknown-output", problem));
@@ -127,7 +127,7 @@ impl<'a> Wiring<'a> {
 
     fn has_step(&self, id: &str) -> bool {
         let mut steps = self.routed.workflow.steps().filter(|step| step.job.is(self.routed.planner.job.id()));
-        steps.any(|step| step.id().is_some_and(|step| step.eq_ignore_ascii_case(id)))
+        steps.any(|step| step.is(id))
     }
 
     /// What an output, and fields within it, stand for. `plan.run.x` is the same as `run_x`.
@@ -135,19 +135,10 @@ impl<'a> Wiring<'a> {
         let output =
             Problem::choose("output", name, self.outputs.iter().map(|(name, output)| (&name[..], *output)))?;
         let (Output::Plan, [section, rest @ ..]) = (output, fields) else { return Ok(Some(output)) };
-        let sections = [
-            "ci-router",
-            "full",
-            "reason",
-            "base",
-            "head",
-            "filters",
-            "outputs",
-            "run",
-            "matrix",
-            "optional",
-        ];
-        Problem::choose("field of the plan", section, sections.map(|section| (section, ())))?;
+        let example = serde_json::to_value(PlanObject::default()).unwrap_or_default();
+        let sections: Vec<_> =
+            example.as_object().into_iter().flatten().map(|(name, _)| (&name[..], ())).collect();
+        Problem::choose("field of the plan", section, sections)?;
         let Some(member) = rest.first() else { return Ok(None) };
         let config = self.config;
         let jobs = || config.jobs.iter().zip(0..);

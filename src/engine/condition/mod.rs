@@ -7,7 +7,10 @@ use foldhash::HashMap;
 use github_actions_expressions::{Error, Expr, SpannedExpr, call::Function, literal::Literal, op::BinOp};
 
 pub use self::evaluate::Scope;
-use super::problem::{Place, Problem};
+use super::{
+    event_name,
+    problem::{Place, Problem},
+};
 
 /// GitHub's own limit.
 const MAX_BYTES: usize = 21_000;
@@ -103,6 +106,19 @@ impl Condition {
         Ok(Self { text, place, variables })
     }
 
+    /// The first filter that stands directly under a `!`.
+    pub fn negated_filter(&self, names: &Names) -> Option<usize> {
+        fn find(expression: &Expr, names: &Names) -> Option<usize> {
+            match expression {
+                Expr::UnExpr { expr, .. } if let Some(Variable::Filter(filter)) = names.variable(expr) => {
+                    Some(filter)
+                }
+                _ => children(expression).into_iter().find_map(|child| find(child, names)),
+            }
+        }
+        find(&parse(&self.text).ok()?.inner, names)
+    }
+
     pub fn is_constant(&self, value: bool) -> bool {
         self.text.eq_ignore_ascii_case(if value { "true" } else { "false" })
     }
@@ -188,8 +204,11 @@ fn check(expression: &SpannedExpr, names: &Names, variables: &mut Vec<Variable>)
         }
         Expr::BinExpr(binary) if matches!(binary.op, BinOp::Eq | BinOp::Neq) => {
             for (one, other) in [(&binary.lhs, &binary.rhs), (&binary.rhs, &binary.lhs)] {
-                if let (Some(_), Expr::Literal(Literal::String(text))) = (names.variable(one), &other.inner)
-                    && ["true", "false"].contains(&text.to_lowercase().as_str())
+                let Expr::Literal(Literal::String(text)) = &other.inner else { continue };
+                if path_of(one).is_some_and(|path| path == ["github", "event_name"]) {
+                    event_name::check_spelling(text)?;
+                }
+                if names.variable(one).is_some() && ["true", "false"].contains(&text.to_lowercase().as_str())
                 {
                     let name = one.origin.raw;
                     return Err(Problem::new(format!(
@@ -209,6 +228,11 @@ fn check(expression: &SpannedExpr, names: &Names, variables: &mut Vec<Variable>)
         _ => {}
     }
     children(expression).into_iter().try_for_each(|child| check(child, names, variables))
+}
+
+/// What job ids and the names in expressions are made of.
+pub fn is_name_character(c: char) -> bool {
+    c.is_ascii_alphanumeric() || c == '_' || c == '-'
 }
 
 pub fn is_status_function(function: &Function) -> bool {

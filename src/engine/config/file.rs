@@ -101,7 +101,8 @@ pub struct TestEntry {
     #[cfg_attr(test, schemars(with = "schema::Names"))]
     pub run: Node,
     /// The event's name. The default is `pull_request`.
-    pub event: Option<String>,
+    #[cfg_attr(test, schemars(with = "Option<String>"))]
+    pub event: Option<Located<String>>,
     /// Further values of the `github` context, such as `ref` or `event`.
     #[serde(default)]
     #[cfg_attr(test, schemars(with = "schema::Named<serde_json::Value>"))]

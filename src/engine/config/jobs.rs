@@ -1,10 +1,12 @@
 //! The `jobs` section.
 
+use std::collections::BTreeSet;
+
 use serde_json::{Map, Value as Json};
 
 use super::{Filter, file::JobEntry, order::dependencies_first, reader::Reader};
 use crate::engine::{
-    condition::Condition,
+    condition::{Condition, is_name_character},
     problem::{Place, Problem},
     yaml::{Entries, Located, Node, Shape},
 };
@@ -39,6 +41,23 @@ impl Job {
     pub fn always_runs(&self) -> bool {
         let has_a_sure_row = self.each.is_none() && self.rows.iter().any(|row| row.condition.is_none());
         has_a_sure_row && self.condition.as_ref().is_some_and(|condition| condition.is_constant(true))
+    }
+
+    /// Captures, shards and the rows themselves all give fields, and one would overwrite the other.
+    fn refuse_clashing_fields(&self, filters: &[Filter]) -> Result<(), Problem> {
+        let captured = self.each.into_iter().flat_map(|filter| filters[filter].paths.includes());
+        let captured: BTreeSet<&str> = captured.flat_map(|entry| entry.pattern.capture_names()).collect();
+        let own: BTreeSet<&str> =
+            self.rows.iter().flat_map(|row| row.fields.keys()).map(String::as_str).collect();
+        let sharded = self.shards.iter().flat_map(|_| ["shard", "shards"]);
+        let mut seen = BTreeSet::new();
+        match captured.into_iter().chain(own).chain(sharded).find(|name| !seen.insert(*name)) {
+            Some(name) => Err((self
+                .place
+                .problem(format!("the rows of `{}` would get the field `{name}` twice", self.name)))
+            .help("rename the capture or the row's field")),
+            None => Ok(()),
+        }
     }
 
     pub fn too_many_rows(&self, rows: usize) -> Problem {
@@ -82,8 +101,7 @@ impl Reader<'_> {
         jobs: &[&str],
         filters: &[Filter],
     ) -> Result<Job, Problem> {
-        let is_id_character = |c: char| c.is_ascii_alphanumeric() || c == '_' || c == '-';
-        if name.value.is_empty() || !name.value.chars().all(is_id_character) {
+        if name.value.is_empty() || !name.value.chars().all(is_name_character) {
             return Err(self
                 .place(name)
                 .problem(format!("`{}` is not a job id", name.value))
@@ -104,6 +122,7 @@ impl Reader<'_> {
             has_matrix: entry.matrix.is_some() || entry.each.is_some() || entry.shards.is_some(),
             required: entry.required.unwrap_or(true),
         };
+        job.refuse_clashing_fields(filters)?;
         // Rows with an `if` may never run together; the plan counts those.
         match job
             .rows
@@ -144,7 +163,7 @@ impl Reader<'_> {
         let index = Problem::choose("filter", &name.value, choices).map_err(|problem| problem.at(&place))?;
         let mut expected = None;
         for entry in filters[index].paths.includes() {
-            let names: std::collections::BTreeSet<&str> = entry.pattern.capture_names().collect();
+            let names: BTreeSet<&str> = entry.pattern.capture_names().collect();
             if !names.is_empty() && *expected.get_or_insert_with(|| names.clone()) != names {
                 let problem =
                     entry.place.problem("this pattern captures other names than the ones before it");

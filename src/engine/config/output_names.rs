@@ -22,6 +22,11 @@ pub enum Output {
     Plan,
 }
 
+impl Output {
+    pub const OWN: [(&str, Self); 3] =
+        [("changes", Self::Changes), ("full", Self::Full), ("plan", Self::Plan)];
+}
+
 impl Config {
     /// Every output, by name. Where names collide, a filter's own wins.
     pub fn output_names(&self) -> Vec<(String, Output)> {
@@ -76,8 +81,7 @@ impl Config {
             claims.push((format!("run_{}", job.name), Output::Run(index)));
             claims.extend(job.has_matrix.then(|| (format!("matrix_{}", job.name), Output::Matrix(index))));
         }
-        let own = [("changes", Output::Changes), ("full", Output::Full), ("plan", Output::Plan)];
-        claims.extend(own.map(|(name, output)| (name.to_owned(), output)));
+        claims.extend(Output::OWN.map(|(name, output)| (name.to_owned(), output)));
         claims
     }
 

@@ -115,7 +115,7 @@ impl PathsReader {
             let is_unused = ["copied", "renamed", "unmerged"].contains(&name.to_lowercase().as_str());
             match Status::named(name).map_err(|problem| problem.at(place)) {
                 Ok(status) => statuses.push(status),
-                Err(_) if is_unused && key.contains('|') => {}
+                Err(_) if is_unused && key.split('|').any(|name| Status::named(name).is_ok()) => {}
                 Err(problem) if self.quantifier == Quantifier::Config => return Err(problem),
                 Err(problem) => self.warnings.push(problem),
             }

@@ -13,6 +13,7 @@ use super::{
 use crate::engine::{
     change::{Change, Status},
     condition::{Condition, GITHUB_PROPERTIES, Names, Variable},
+    event_name,
     problem::{Place, Problem, Source},
     size::{self, SizeLimit},
     yaml::{self, Entries, Located, Node, Shape},
@@ -153,7 +154,11 @@ impl Reader<'_> {
                 add(paths, Status::named(&key.value).map_err(|problem| problem.at(&self.place(key)))?)?;
             }
         }
-        let mut github = json!({ "event_name": entry.event.as_deref().unwrap_or("pull_request") });
+        let known = |name: &Located<String>| {
+            event_name::known(&name.value).map_err(|problem| problem.at(&self.place(name)))
+        };
+        let mut github =
+            json!({ "event_name": entry.event.as_ref().map_or(Ok(event_name::DEFAULT), known)? });
         for (key, value) in entry.github.entries() {
             if !GITHUB_PROPERTIES.contains(&key.value.as_str()) {
                 return Err(Problem::unknown("key", &key.value, GITHUB_PROPERTIES).at(&self.place(key)));

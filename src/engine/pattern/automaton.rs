@@ -90,19 +90,24 @@ impl Automaton {
         self.state(live)
     }
 
-    /// The ids of the forms behind `state` that match `path`.
-    pub fn run(&mut self, mut state: State, path: &[u8]) -> Result<&[u32], TooComplex> {
+    pub fn read(&mut self, mut state: State, text: &[u8]) -> Result<State, TooComplex> {
         self.step_limit = self.steps + MAX_STEPS;
-        for c in path.chars() {
+        for c in text.chars() {
             if state == DEAD {
                 break;
             }
             let next = *self.move_from(state, c);
             state = if next == UNEXPLORED { self.explore(state, c)? } else { next };
         }
-        Ok(&self.states[state.0 as usize])
+        Ok(state)
     }
 
+    /// The ids of the forms that match if the path ends in this state.
+    pub fn matched(&self, state: State) -> &[u32] {
+        &self.states[state.0 as usize]
+    }
+
+    #[inline(always)]
     fn move_from(&mut self, state: State, c: char) -> &mut State {
         match self.ascii_moves[state.0 as usize].get_mut(c as usize) {
             Some(next) => next,

@@ -6,7 +6,7 @@ use globset::{Candidate, GlobBuilder, GlobSet};
 
 use super::{
     Pattern,
-    automaton::{Automaton, State},
+    automaton::{Automaton, State, TooComplex},
     form::Part,
 };
 use crate::engine::problem::Problem;
@@ -31,7 +31,28 @@ struct Compiled {
     always: Vec<u32>,
     globs: GlobSet,
     glob_ids: Vec<u32>,
-    others: Option<State>,
+    others: Option<Others>,
+}
+
+struct Others {
+    start: State,
+    /// Paths come in order, so most are in the same directory as the one before.
+    last_directory: Vec<u8>,
+    after_it: State,
+}
+
+impl Others {
+    fn read(&mut self, automaton: &mut Automaton, path: &[u8]) -> Result<State, TooComplex> {
+        let (directory, name) = path.split_at(path.rfind_byte(b'/').map_or(0, |slash| slash + 1));
+        if directory.is_empty() {
+            return automaton.read(self.start, name);
+        }
+        if directory != self.last_directory {
+            self.after_it = automaton.read(self.start, directory)?;
+            directory.clone_into(&mut self.last_directory);
+        }
+        automaton.read(self.after_it, name)
+    }
 }
 
 impl<'p> PatternSet<'p> {
@@ -103,8 +124,9 @@ impl<'p> PatternSet<'p> {
             compiled.globs.matches_candidate_into(&Candidate::from_bytes(path), &mut self.scratch);
             ids.extend(self.scratch.iter().map(|&index| compiled.glob_ids[index]));
         }
-        if let Some(start) = compiled.others {
-            ids.extend(self.automaton.run(start, path).map_err(|_| "the work limit was reached")?);
+        if let Some(others) = &mut compiled.others {
+            let end = others.read(&mut self.automaton, path).map_err(|_| "the work limit was reached")?;
+            ids.extend(self.automaton.matched(end));
         }
         Ok(())
     }
@@ -139,6 +161,7 @@ fn compile(forms: &[(u32, &[Part])], automaton: &mut Automaton) -> Result<Compil
         }
     }
     let others = (!others.is_empty()).then(|| automaton.start(&others));
+    let others = others.map(|start| Others { start, last_directory: Vec::new(), after_it: start });
     Ok(Compiled { always, globs: GlobSet::new(globs)?, glob_ids, others })
 }
 

@@ -124,7 +124,8 @@ proptest! {
             (0..).zip(&patterns).flat_map(|(id, pattern)| pattern.forms.iter().map(move |form| (id, &form[..]))).collect();
         let mut automaton = Automaton::new();
         let start = automaton.start(&forms);
-        let mut expected = automaton.run(start, path.as_bytes()).ok().unwrap().to_vec();
+        let end = automaton.read(start, path.as_bytes()).ok().unwrap();
+        let mut expected = automaton.matched(end).to_vec();
         expected.dedup();
         let mut actual = Vec::new();
         PatternSet::new((0..).zip(&patterns)).matches(path.as_bytes(), &mut actual).unwrap();

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use indexmap::{IndexMap, IndexSet};
 
-use super::{Plan, Planner, Situation};
+use super::{OwnFiles, Plan, Planner, Situation};
 use crate::engine::{
     config::{Target, Test},
     problem::Problem,
@@ -11,12 +11,11 @@ use crate::engine::{
 };
 
 impl Planner<'_> {
-    /// A problem for each test that fails. The files are those whose change forces a full run.
-    pub fn failed_tests(&self, config_file: Option<&str>, workflow_files: &[String]) -> Result<Vec<Problem>> {
+    /// A problem for each test that fails.
+    pub fn failed_tests(&self, own_files: &OwnFiles) -> Result<Vec<Problem>> {
         let mut failures = Vec::new();
         for test in &self.config.tests {
-            let situation =
-                Situation { changes: Ok(&test.changes), config_file, workflow_files, github: &test.github };
+            let situation = Situation { changes: Ok(&test.changes), own_files, github: &test.github };
             failures.extend(failure(test, &self.plan(situation)?));
         }
         Ok(failures)

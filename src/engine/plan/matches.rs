@@ -7,7 +7,7 @@ use bstr::ByteSlice;
 use crate::engine::{
     change::{Change, Status},
     config::Config,
-    matcher::{Match, Matcher, Run},
+    matcher::{Match, Matcher, Stretch},
     pattern::Captured,
     problem::Problem,
 };
@@ -15,7 +15,7 @@ use crate::engine::{
 pub struct Matches<'a> {
     pub config: &'a Config,
     pub changes: Cow<'a, [Change]>,
-    pub runs: Vec<Run>,
+    pub stretches: Vec<Stretch>,
     /// For each filter, then each route: how many changes match it, and the first of them.
     tallies: Vec<(usize, usize)>,
     /// For each route, the first change that takes it.
@@ -42,17 +42,17 @@ impl<'a> Matches<'a> {
         changes: Cow<'a, [Change]>,
         matcher: &RefCell<Matcher>,
     ) -> Result<Self, Problem> {
-        let runs = matcher.borrow_mut().runs(&changes)?;
+        let stretches = matcher.borrow_mut().stretches(&changes)?;
         let mut tallies = vec![(0, 0); config.path_lists().count()];
         let mut first_taking = vec![None; config.routes.len()];
-        for run in runs.iter().rev() {
-            for &list in &run.matched.lists {
-                tallies[list] = (tallies[list].0 + run.changes.len(), run.changes.start);
+        for stretch in stretches.iter().rev() {
+            for &list in &stretch.matched.lists {
+                tallies[list] = (tallies[list].0 + stretch.changes.len(), stretch.changes.start);
             }
-            routes_taken(config, &run.matched)
-                .for_each(|route| first_taking[route] = Some(run.changes.start));
+            routes_taken(config, &stretch.matched)
+                .for_each(|route| first_taking[route] = Some(stretch.changes.start));
         }
-        Ok(Self { config, changes, runs, tallies, first_taking })
+        Ok(Self { config, changes, stretches, tallies, first_taking })
     }
 
     pub fn count(&self, filter: usize) -> usize {
@@ -74,7 +74,7 @@ impl<'a> Matches<'a> {
     pub fn is_only(&self, filter: usize) -> bool {
         self.count(filter) == self.changes.len()
             && !self.changes.is_empty()
-            && self.runs.iter().all(|run| run.matched.has_exactly(filter))
+            && self.stretches.iter().all(|stretch| stretch.matched.has_exactly(filter))
     }
 
     pub fn first_taking(&self, route: usize) -> Option<usize> {
@@ -101,10 +101,10 @@ impl<'a> Matches<'a> {
 
     pub fn captured(&self, filter: usize) -> CapturedValues {
         let mut captured = CapturedValues::default();
-        for run in self.runs.iter().filter(|run| run.matched.has(filter)) {
+        for stretch in self.stretches.iter().filter(|stretch| stretch.matched.has(filter)) {
             let hits: Vec<_> =
-                self.config.filters[filter].paths.includes().filter(|e| run.matched.is_hit(e)).collect();
-            for index in run.changes.clone() {
+                self.config.filters[filter].paths.includes().filter(|e| stretch.matched.is_hit(e)).collect();
+            for index in stretch.changes.clone() {
                 let change = &self.changes[index];
                 let path = change.path.to_str_lossy();
                 for entry in &hits {
@@ -124,14 +124,14 @@ impl<'a> Matches<'a> {
     }
 
     fn match_of(&self, change: usize) -> &Match {
-        &self.runs[self.runs.partition_point(|run| run.changes.end <= change)].matched
+        &self.stretches[self.stretches.partition_point(|stretch| stretch.changes.end <= change)].matched
     }
 
     fn changes_where(&self, keep: impl Fn(&Match) -> bool) -> impl Iterator<Item = &Change> {
-        self.runs
+        self.stretches
             .iter()
-            .filter(move |run| keep(&run.matched))
-            .flat_map(|run| &self.changes[run.changes.clone()])
+            .filter(move |stretch| keep(&stretch.matched))
+            .flat_map(|stretch| &self.changes[stretch.changes.clone()])
     }
 }
 

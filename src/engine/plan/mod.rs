@@ -30,11 +30,16 @@ use super::{
 pub struct Situation<'a> {
     /// The changes, or the reason why there is no complete diff.
     pub changes: Result<&'a [Change], &'a str>,
-    /// The file that the config came from.
-    pub config_file: Option<&'a str>,
-    /// The workflows that run this plan.
-    pub workflow_files: &'a [String],
+    pub own_files: &'a OwnFiles,
     pub github: &'a Json,
+}
+
+/// The files that do the routing. A change to one cannot be routed by it.
+#[derive(Default)]
+pub struct OwnFiles {
+    /// The config, and if that is a link, the file that it leads to.
+    pub config: Vec<String>,
+    pub workflows: Vec<String>,
 }
 
 /// Why every path counts as changed.
@@ -118,12 +123,13 @@ fn forced_full_run(situation: Situation, matches: &Matches) -> Option<FullRun> {
         Ok(changes) => changes,
         Err(reason) => return Some(FullRun::NoDiff(reason.to_owned())),
     };
-    let changed = |path: &str| changes.iter().any(|change| change.path == path).then(|| BString::from(path));
+    let changed = |paths: &[String]| {
+        let change = changes.iter().find(|change| paths.iter().any(|path| change.path == *path))?;
+        Some(change.path.clone())
+    };
     let unclaimed = || matches.unclaimed().next().filter(|_| !matches.config.jobs.is_empty());
-    None.or_else(|| situation.config_file.and_then(changed).map(FullRun::ConfigChanged))
-        .or_else(|| {
-            situation.workflow_files.iter().find_map(|path| changed(path)).map(FullRun::WorkflowChanged)
-        })
+    (changed(&situation.own_files.config).map(FullRun::ConfigChanged))
+        .or_else(|| changed(&situation.own_files.workflows).map(FullRun::WorkflowChanged))
         .or_else(|| unclaimed().map(|change| FullRun::Unclaimed(change.path.clone())))
 }
 

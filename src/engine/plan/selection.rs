@@ -1,6 +1,6 @@
 //! Which jobs and rows run.
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 use bstr::BString;
 use serde_json::{Map, Value as Json};
 
@@ -39,7 +39,9 @@ pub struct JobPlan {
 
 pub struct RowPlan {
     /// The captured values, then the row's `id`.
-    pub ids: Vec<String>,
+    ids: Vec<String>,
+    /// All of those, joined by `/`.
+    name: String,
     pub fields: Map<String, Json>,
     /// Its own `if` is false, so selecting the whole job leaves it out.
     pub is_excluded: bool,
@@ -58,23 +60,35 @@ impl JobPlan {
 }
 
 impl RowPlan {
+    pub fn new(row: &Row, value: &Captured, is_excluded: bool) -> Self {
+        let ids: Vec<String> = value.iter().map(|(_, value)| value.clone()).chain(row.id.clone()).collect();
+        let captured_fields = value.iter().map(|(name, value)| (name.clone(), Json::from(value.as_str())));
+        let fields = captured_fields.chain(row.fields.clone()).collect();
+        Self { name: ids.join("/"), ids, fields, is_excluded, cause: None }
+    }
+
     /// `job`, or `job/id` for a row that has an id.
     pub fn label(&self, job: &Job) -> String {
-        std::iter::once(&job.name).chain(&self.ids).map(String::as_str).collect::<Vec<_>>().join("/")
+        if self.ids.is_empty() { job.name.clone() } else { format!("{}/{}", job.name, self.name) }
+    }
+
+    /// What a route may call the row.
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.ids.iter().chain([&self.name]).map(String::as_str)
     }
 
     pub fn is_named_by(&self, target: &Target, job: usize) -> bool {
-        target.names_row(job, self.ids.iter().map(String::as_str).chain([self.ids.join("/").as_str()]))
+        target.names_row(job, self.names())
     }
 }
 
 pub fn select(planner: &Planner, matches: &Matches, values: &Values, github: &Json) -> Result<Vec<JobPlan>> {
     let config = planner.config;
-    let mut fired = Vec::new();
+    let mut fired = vec![Vec::new(); config.jobs.len()];
     for (route, entry) in config.routes.iter().enumerate() {
         let change = matches.first_taking(route).filter(|_| !values.full);
-        if values.full || change.is_some() {
-            fired.extend(entry.targets.iter().map(|target| (target, Cause::Route { route, change })));
+        for target in entry.targets.iter().filter(|_| values.full || change.is_some()) {
+            target.jobs.iter().for_each(|&job| fired[job].push((target, Cause::Route { route, change })));
         }
     }
     let selector = Selector { planner, matches, values, github, fired };
@@ -94,8 +108,8 @@ struct Selector<'a, 'c> {
     matches: &'a Matches<'a>,
     values: &'a Values,
     github: &'a Json,
-    /// The targets of the routes that fired.
-    fired: Vec<(&'a Target, Cause)>,
+    /// For each job, the targets that name it in the routes that fired.
+    fired: Vec<Vec<(&'a Target, Cause)>>,
 }
 
 impl Selector<'_, '_> {
@@ -103,33 +117,42 @@ impl Selector<'_, '_> {
         let job = &self.planner.config.jobs[index];
         let changed = job.each.map(|filter| self.matches.captured(filter)).unwrap_or_default();
         let whole = (self.holds(&job.condition)?)
-            .or_else(|| self.routed(|target| target.names_whole(index)))
+            .or_else(|| self.routed(index, |target| target.rows.is_none()))
             .or(needed)
             .or(changed.shared.map(Cause::Each))
             .or((job.each.is_some() && self.values.full).then_some(Cause::FullRun));
         let own_causes = job.rows.iter().map(|row| self.holds(&row.condition)).collect::<Result<Vec<_>>>()?;
-        let needs_every_value = whole.is_some()
-            || own_causes.iter().any(Option::is_some)
-            || self.routed(|target| target.jobs.contains(&index)).is_some();
+        let needs_every_value =
+            whole.is_some() || own_causes.iter().any(Option::is_some) || !self.fired[index].is_empty();
 
         let mut rows = Vec::new();
         for value in self.values_of(job, &changed, needs_every_value)? {
-            let value_changed = changed.values.get(&value).map(|witness| Cause::Each(witness.change));
+            let by_value =
+                whole.clone().or(changed.values.get(&value).map(|witness| Cause::Each(witness.change)));
             for (row, own_cause) in job.rows.iter().zip(&own_causes) {
-                let mut plan = row_plan(row, &value, row.condition.is_some() && own_cause.is_none());
-                // Naming a captured value selects its rows as a change would. Naming a row overrides its `if`.
-                let label = plan.ids.join("/");
-                let own_names = || row.id.iter().flat_map(|id| [id.as_str(), label.as_str()]);
-                let is_named = |target: &Target| match plan.is_excluded {
-                    true => target.names_row(index, own_names()),
-                    false => plan.is_named_by(target, index),
+                let mut plan = RowPlan::new(row, &value, row.condition.is_some() && own_cause.is_none());
+                plan.cause = if plan.is_excluded {
+                    // Only a route that names the row by its id overrides its `if`.
+                    let own_names = || row.id.iter().flat_map(|id| [id.as_str(), plan.name.as_str()]);
+                    self.routed(index, |target| target.names_row(index, own_names()))
+                } else {
+                    own_cause
+                        .clone()
+                        .or(by_value.clone())
+                        .or_else(|| self.routed(index, |target| plan.is_named_by(target, index)))
                 };
-                let routed = self.routed(is_named);
-                plan.cause = (own_cause.clone())
-                    .or_else(|| whole.clone().or(value_changed.clone()).filter(|_| !plan.is_excluded))
-                    .or(routed);
                 rows.push(plan);
             }
+        }
+        if let Some(change) = changed.shared.map(|change| &self.matches.changes[change])
+            && change.is_submodule
+            && rows.is_empty()
+        {
+            bail!(
+                "the values of the job `{}` are inside the submodule {}, where they cannot be listed; use `matrix`",
+                job.name,
+                change.path
+            );
         }
         let plan = JobPlan { whole, rows };
         match plan.selected().count() * job.shards.unwrap_or(1) {
@@ -153,8 +176,8 @@ impl Selector<'_, '_> {
         Ok(values.into_iter().cloned().collect())
     }
 
-    fn routed(&self, names: impl Fn(&Target) -> bool) -> Option<Cause> {
-        self.fired.iter().find(|(target, _)| names(target)).map(|(_, cause)| cause.clone())
+    fn routed(&self, job: usize, names: impl Fn(&Target) -> bool) -> Option<Cause> {
+        self.fired[job].iter().find(|(target, _)| names(target)).map(|(_, cause)| cause.clone())
     }
 
     fn holds(&self, condition: &Option<Condition>) -> Result<Option<Cause>> {
@@ -184,15 +207,5 @@ impl Selector<'_, '_> {
             next += 1;
         }
         None
-    }
-}
-
-fn row_plan(row: &Row, value: &Captured, is_excluded: bool) -> RowPlan {
-    let captured_fields = value.iter().map(|(name, value)| (name.clone(), Json::from(value.as_str())));
-    RowPlan {
-        ids: value.iter().map(|(_, value)| value.clone()).chain(row.id.clone()).collect(),
-        fields: captured_fields.chain(row.fields.clone()).collect(),
-        is_excluded,
-        cause: None,
     }
 }

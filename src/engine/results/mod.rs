@@ -1,6 +1,7 @@
 //! `results`: judges test reports against known failures, the base revision, or a control run.
 
 mod baseline;
+mod completeness;
 mod flaky;
 pub mod junit;
 mod signatures;
@@ -8,7 +9,7 @@ pub mod status_json;
 mod statuses;
 mod verdict;
 
-use std::{borrow::Cow, fmt, sync::Arc};
+use std::{borrow::Cow, collections::BTreeSet, fmt, sync::Arc};
 
 use foldhash::fast::RandomState;
 use indexmap::{IndexMap, map::Entry};
@@ -100,11 +101,14 @@ pub struct Counts {
 pub struct Run {
     pub results: IndexMap<TestId, TestResult, RandomState>,
     pub counts: Counts,
+    /// The shards that have a case in them.
+    pub shards: BTreeSet<String>,
 }
 
 impl Run {
     /// The worst result of an id stands. With `retries`, one pass outweighs its failures.
-    pub fn add(&mut self, report: Report, retries: bool) -> Result<(), String> {
+    pub fn add(&mut self, report: Report, shard: Option<String>, retries: bool) -> Result<(), String> {
+        let tests_before = self.counts.tests;
         for (id, result) in report.cases {
             if &*id.name != TestId::ABORTED {
                 self.counts.tests += 1;
@@ -124,6 +128,7 @@ impl Run {
                 Entry::Occupied(_) => {}
             }
         }
+        self.shards.extend(shard.filter(|_| self.counts.tests > tests_before));
         Ok(())
     }
 }

@@ -66,6 +66,16 @@ pub struct Verdict<'a> {
 }
 
 impl Verdict<'_> {
+    pub fn count(&self, kind: Kind) -> usize {
+        self.findings.iter().filter(|finding| finding.kind == kind).count()
+    }
+
+    /// A new baseline settles new and fixed failures. Anything else that is red casts doubt on the data.
+    pub fn a_new_baseline_settles_it(&self) -> bool {
+        let is_settled = |kind: Kind| !kind.is_red() || matches!(kind, Kind::NewFailure | Kind::NowPassing);
+        !self.nothing_ran && self.findings.iter().all(|finding| is_settled(finding.kind))
+    }
+
     pub fn is_green(&self) -> bool {
         !self.nothing_ran && !self.findings.iter().any(|finding| finding.kind.is_red())
     }

@@ -126,6 +126,10 @@ impl Step<'_> {
         self.node.get("id")?.text()
     }
 
+    pub fn is(&self, id: &str) -> bool {
+        self.id().is_some_and(|own| own.eq_ignore_ascii_case(id))
+    }
+
     /// Its `uses`, without the version and in lower case.
     pub fn action(&self) -> Option<String> {
         Some(self.node.get("uses")?.text()?.split('@').next()?.to_lowercase())
@@ -135,7 +139,7 @@ impl Step<'_> {
         self.node.get("with")?.get(name)?.text().filter(|text| !text.trim().is_empty())
     }
 
-    fn is_named_ci_router(&self) -> bool {
+    pub fn is_named_ci_router(&self) -> bool {
         self.action()
             .is_some_and(|action| action.rsplit('/').next().is_some_and(|name| name.starts_with("ci-router")))
     }

@@ -22,8 +22,7 @@ pub struct DornyStep<'w> {
 
 pub fn dorny_steps(workflow: &Workflow) -> impl Iterator<Item = Step<'_>> {
     let is_dorny = |step: &Step| {
-        step.action()
-            .is_some_and(|action| action.ends_with("/paths-filter") || action.ends_with("/ci-router"))
+        step.is_named_ci_router() || step.action().is_some_and(|action| action.ends_with("/paths-filter"))
     };
     workflow.steps().filter(move |step| is_dorny(step) && step.input("filters").is_some())
 }
@@ -55,9 +54,7 @@ pub fn from_dorny(workflow: &Workflow, steps: &[DornyStep]) -> Starter {
     }
     let filter_name = |job: &str, step: &str, name: &str| {
         let is_it = |named: &&Named| {
-            named.step.job.is(job)
-                && named.step.id().is_some_and(|id| id.eq_ignore_ascii_case(step))
-                && named.filter.name.eq_ignore_ascii_case(name)
+            named.step.job.is(job) && named.step.is(step) && named.filter.name.eq_ignore_ascii_case(name)
         };
         filters.iter().find(is_it).map(|named| named.name.clone())
     };
@@ -65,7 +62,12 @@ pub fn from_dorny(workflow: &Workflow, steps: &[DornyStep]) -> Starter {
     let mut translator =
         Translator { workflow, filter_name: &filter_name, unknown: Vec::new(), reads_a_filter: false };
     let own: IndexMap<String, (Logic, Vec<String>)> = (workflow.jobs())
-        .map(|job| (job.id().to_lowercase(), (translator.job(job), std::mem::take(&mut translator.unknown))))
+        .map(|job| {
+            (
+                job.id().to_lowercase(),
+                (translator.condition(Some(job.node), true), std::mem::take(&mut translator.unknown)),
+            )
+        })
         .collect();
     let jobs: Vec<Job> =
         workflow.jobs().filter(|job| translator.reads_a_filter && !job.is(planner.id())).collect();

@@ -6,7 +6,8 @@ use super::is_identifier;
 use crate::engine::{
     condition::{self, Condition, Names, unwrapped},
     problem::Source,
-    workflow::{Job, Read, Workflow},
+    workflow::{Job, Read, Workflow, condition_of},
+    yaml::Node,
 };
 
 /// A condition under construction, which simplifies as it is built.
@@ -70,10 +71,11 @@ pub struct Translator<'a> {
 }
 
 impl Translator<'_> {
-    pub fn job(&mut self, job: Job) -> Logic {
-        let Some(text) = job.condition() else { return Logic::Constant(true) };
+    /// The condition for the `if` of a job or a step being `wanted`.
+    pub fn condition(&mut self, node: Option<&Node>, wanted: bool) -> Logic {
+        let Some(text) = node.and_then(condition_of) else { return Logic::Constant(wanted) };
         match condition::parse(&text) {
-            Ok(tree) => self.logic(&tree, true, None),
+            Ok(tree) => self.logic(&tree, wanted, None),
             Err(_) => self.give_up(&text),
         }
     }
@@ -118,7 +120,9 @@ impl Translator<'_> {
             self.reads_a_filter = true;
             let name =
                 if is_identifier(&name) { name } else { format!("filters['{}']", name.replace('\'', "''")) };
-            return Some(Logic::Atom(if wanted { name } else { format!("!{name}") }));
+            // A full run makes every filter true, and must not skip this job for that.
+            let atoms = if wanted { vec![name] } else { vec!["full".to_owned(), format!("!{name}")] };
+            return Some(Logic::join(false, atoms.into_iter().map(Logic::Atom)));
         }
         let host = self.workflow.job(&read.owner)?;
         let text = host.node.get("outputs")?.get(&read.output)?.text()?;
@@ -132,14 +136,20 @@ impl Translator<'_> {
             return logic;
         }
         match &expression.inner {
-            // `steps.a.outputs.b || 'true'` is a default for when the step is skipped. It no longer is.
-            Expr::BinExpr(binary) if binary.op == BinOp::Or && Read::of(&binary.lhs).is_some() => {
-                self.value(&binary.lhs, wanted, host)
+            // `steps.a.outputs.b || 'true'` has a default for when the step's own `if` skips it.
+            Expr::BinExpr(binary) if let (BinOp::Or, Some(read)) = (&binary.op, Read::of(&binary.lhs)) => {
+                let step = self.workflow.steps().find(|step| step.job.is(host.id()) && step.is(&read.owner));
+                let [runs, is_skipped] =
+                    [true, false].map(|runs| self.condition(step.map(|step| step.node), runs));
+                let own = self.value(&binary.lhs, wanted, host);
+                let default = self.value(&binary.rhs, wanted, host);
+                let own = if default == Logic::Constant(true) { own } else { Logic::join(true, [runs, own]) };
+                Logic::join(false, [own, Logic::join(true, [is_skipped, default])])
             }
             Expr::BinExpr(binary) if binary.op == BinOp::Or => {
                 Logic::join(!wanted, [&binary.lhs, &binary.rhs].map(|part| self.value(part, wanted, host)))
             }
-            _ if text_of(expression) == Some("false") => Logic::Constant(!wanted),
+            _ if let Some(text) = text_of(expression) => Logic::Constant((text == "true") == wanted),
             _ => self.logic(expression, wanted, Some(host)),
         }
     }

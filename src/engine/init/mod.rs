@@ -9,7 +9,10 @@ pub use self::{
     dorny::{DornyStep, dorny_steps, from_dorny},
     layout::from_layout,
 };
-use super::condition::Names;
+use super::{
+    condition::{Names, is_name_character},
+    config::Output,
+};
 
 pub struct Starter {
     pub config: String,
@@ -114,12 +117,7 @@ fn quoted(text: &str) -> String {
 
 /// Whether GitHub's expressions can spell the name after a dot.
 fn is_identifier(name: &str) -> bool {
-    name.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_')
-        && name.chars().all(is_identifier_character)
-}
-
-fn is_identifier_character(c: char) -> bool {
-    c.is_ascii_alphanumeric() || c == '_' || c == '-'
+    name.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_') && name.chars().all(is_name_character)
 }
 
 /// The name itself, or with a number if it is reserved or `taken`.
@@ -127,7 +125,8 @@ fn unique(name: &str, taken: impl Fn(&str) -> bool) -> String {
     let is_reserved = |name: &str| {
         Names::RESERVED
             .iter()
-            .chain(&["plan", "changes", "ci-result"])
+            .chain(&Output::OWN.map(|(name, _)| name))
+            .chain(&["ci-result"])
             .any(|word| word.eq_ignore_ascii_case(name))
     };
     let numbered = (2..).map(|number| format!("{name}-{number}"));

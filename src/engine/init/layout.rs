@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use bstr::ByteSlice;
 
-use super::{HEADER, JobLines, SIZE, Starter, is_identifier, is_identifier_character, quoted, unique};
+use super::{HEADER, JobLines, SIZE, Starter, is_identifier, is_name_character, quoted, unique};
 use crate::engine::change::Change;
 
 const MANIFESTS: [&str; 12] = [
@@ -133,7 +133,7 @@ tests:
 }
 
 fn job_id(directory: &str) -> String {
-    let id = directory.replace(|c| !is_identifier_character(c), "-");
+    let id = directory.replace(|c| !is_name_character(c), "-");
     if is_identifier(&id) { id } else { format!("_{id}") }
 }
 

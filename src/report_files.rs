@@ -3,7 +3,7 @@
 use std::{
     collections::BTreeMap,
     fs::File,
-    io::{BufRead, BufReader},
+    io::{BufRead, BufReader, ErrorKind},
     path::{Path, PathBuf},
     sync::atomic::{AtomicUsize, Ordering},
 };
@@ -12,12 +12,12 @@ use anyhow::{Context, Result};
 use encoding_rs::{Encoding, UTF_8};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use quick_xml::events::Event;
-use walkdir::WalkDir;
+use walkdir::{DirEntry, WalkDir};
 
 use crate::engine::{
     pattern::{Captures, Pattern, PatternSet},
     problem::Problem,
-    results::{Report, Run, Signatures, Statuses, TestId, junit, status_json},
+    results::{Report, Run, Signatures, Statuses, junit, status_json},
 };
 
 /// Each report's path, and the shard directory that it is in.
@@ -25,15 +25,13 @@ pub type Found = BTreeMap<PathBuf, Option<PathBuf>>;
 
 /// The files that the globs match. A leading `!` excludes. Unless `may_be_empty`, each glob must match.
 pub fn find(globs: &[String], may_be_empty: bool) -> Result<Found> {
-    let (excludes, includes): (Vec<&String>, Vec<&String>) =
-        globs.iter().partition(|glob| glob.starts_with('!') && !glob.starts_with("!("));
-    let excludes = excludes
-        .into_iter()
-        .map(|glob| Pattern::parse(glob, Captures::Off))
-        .collect::<Result<Vec<_>, _>>()?;
+    let patterns =
+        globs.iter().map(|glob| Pattern::parse(glob, Captures::Off)).collect::<Result<Vec<_>, _>>()?;
+    let (excludes, includes): (Vec<Pattern>, Vec<Pattern>) =
+        patterns.into_iter().partition(|pattern| pattern.negated);
     let mut excludes = PatternSet::new((0..).zip(&excludes));
     let mut found = Found::new();
-    for glob in includes {
+    for glob in includes.iter().map(Pattern::body) {
         let mut matched = false;
         for (path, shard) in expand(glob)? {
             if !is_match(&mut excludes, &path)? {
@@ -52,7 +50,6 @@ pub fn find(globs: &[String], may_be_empty: bool) -> Result<Found> {
 }
 
 fn expand(glob: &str) -> Result<Found> {
-    let glob = glob.trim_start_matches("./");
     let (fixed, rest) = match glob.find(['*', '?', '[', '{', '(', '\\']) {
         _ if Path::new(glob).is_file() => return Ok(Found::from([(glob.into(), None)])),
         Some(wild) if !Path::new(glob).is_dir() => {
@@ -67,10 +64,26 @@ fn expand(glob: &str) -> Result<Found> {
     let depth =
         if rest.contains("**") || rest.contains('(') { usize::MAX } else { rest.matches('/').count() + 1 };
     let mut found = Found::new();
-    let entries =
-        WalkDir::new(root).max_depth(depth).into_iter().filter_entry(|entry| entry.file_name() != ".git");
-    for entry in entries.take_while(|_| root.is_dir()) {
-        let entry = entry.with_context(|| format!("cannot search {} for reports", root.display()))?;
+    // A link to a directory is followed once, and only out of the root: what is inside is found anyway.
+    let mut visited: Vec<PathBuf> = Vec::from_iter(root.canonicalize());
+    let is_new = |entry: &DirEntry| {
+        let is_link = entry.depth() > 0 && entry.path_is_symlink() && entry.file_type().is_dir();
+        match is_link.then(|| entry.path().canonicalize()) {
+            Some(Ok(target)) if visited.iter().any(|directory| target.starts_with(directory)) => false,
+            target => {
+                visited.extend(target.into_iter().flatten());
+                entry.file_name() != ".git"
+            }
+        }
+    };
+    for entry in WalkDir::new(root).max_depth(depth).follow_links(true).into_iter().filter_entry(is_new) {
+        let entry = match entry {
+            // A loop, a broken link, or no root at all.
+            Err(error) if error.io_error().is_none_or(|error| error.kind() == ErrorKind::NotFound) => {
+                continue;
+            }
+            entry => entry.with_context(|| format!("cannot search {} for reports", root.display()))?,
+        };
         let relative = entry.path().strip_prefix(root)?;
         if !entry.file_type().is_dir() && is_match(&mut set, relative)? {
             let shard = relative.parent().and_then(|parent| parent.components().next());
@@ -94,8 +107,7 @@ pub struct Reader<'a> {
 }
 
 impl Reader<'_> {
-    /// The run, and the shards that have a case in them.
-    pub fn read(&self, found: &Found) -> Result<(Run, Vec<PathBuf>)> {
+    pub fn read(&self, found: &Found) -> Result<Run> {
         let paths: Vec<&PathBuf> = found.keys().collect();
         let next = AtomicUsize::new(0);
         let work = || {
@@ -111,21 +123,17 @@ impl Reader<'_> {
                 .collect()
         });
 
-        let (mut run, mut shards) = (Run::default(), Vec::new());
+        let mut run = Run::default();
         for ((path, shard), report) in found.iter().zip(reports.into_values()) {
             let unusable = |cause| {
                 Problem::new(format!("the report {} is unusable: {cause}", path.display())).help(
                     "run its tests again; if it is not a test report, narrow the glob or exclude it with `!`",
                 )
             };
-            let report = report.map_err(unusable)?;
-            shards.extend(
-                shard.clone().filter(|_| report.cases.iter().any(|(id, _)| &*id.name != TestId::ABORTED)),
-            );
-            run.add(report, self.retries).map_err(unusable)?;
+            let shard = shard.as_ref().map(|shard| shard.display().to_string());
+            report.and_then(|report| run.add(report, shard, self.retries)).map_err(unusable)?;
         }
-        shards.dedup();
-        Ok((run, shards))
+        Ok(run)
     }
 
     fn read_one(&self, path: &Path) -> Result<Report, String> {
