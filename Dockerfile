@@ -2,12 +2,9 @@ FROM docker.io/library/rust:1.95-bookworm AS build
 WORKDIR /build
 COPY Cargo.toml Cargo.lock ./
 COPY src src
-# Unwind tables are dead weight in a binary that aborts on panic.
-ENV RUSTFLAGS='-C target-feature=+crt-static -C force-unwind-tables=no' \
-    CFLAGS='-fno-asynchronous-unwind-tables' \
-    LIBZ_SYS_STATIC=1
-# With a target named, the flags apply to the binary and not to build scripts or macros.
-RUN cargo build --release --locked --target host-tuple \
+# With a target named, the flag applies to the binary and not to build scripts or macros.
+RUN RUSTFLAGS='-C target-feature=+crt-static' LIBZ_SYS_STATIC=1 \
+    cargo build --release --locked --target host-tuple \
     && mkdir -p /out/tmp && chmod 1777 /out/tmp \
     && cp target/*/release/ci-router /out/
 

@@ -28,7 +28,7 @@ impl Source {
     /// The lines of a list file that are neither blank nor `#` comments.
     pub fn entries(self: &Arc<Self>) -> impl Iterator<Item = Place> {
         let mut start = 0;
-        self.text.split_inclusive('\n').filter_map(move |line| {
+        self.text.split_inclusive(['\r', '\n']).filter_map(move |line| {
             let bytes = start..start + line.trim_end_matches(['\r', '\n']).len();
             start += line.len();
             let content = line.trim();

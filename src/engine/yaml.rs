@@ -9,7 +9,7 @@ use serde_saphyr::{
     granit_parser::{Scanner, StrInput, Token, TokenType},
 };
 
-use super::problem::{Problem, Source};
+use super::problem::{Place, Problem, Source};
 
 pub const MAX_BYTES: usize = 1 << 20;
 const MAX_DEPTH: usize = 32;
@@ -59,9 +59,6 @@ fn explain(error: &Error, source: &Arc<Source>) -> Problem {
         return explain(error, source);
     }
     let place = source.place(error.location().map_or(0..0, |location| bytes_of(&location, source)));
-    let line = source.text.lines().nth(place.line() - 1).unwrap_or_default();
-    let starts_with_indicator =
-        |word: &str| word.trim_start_matches(['[', ',']).starts_with(['*', '!', '@', '{']);
     let problem = match error {
         Error::SerdeUnknownField { field, expected, .. } => Problem::unknown("key", field, expected),
         Error::UnsupportedTag { tag, .. } => {
@@ -80,14 +77,31 @@ fn explain(error: &Error, source: &Arc<Source>) -> Problem {
         _ => {
             let problem = Problem::new(UserMessageFormatter.format_message(error));
             let is_syntax = matches!(error, Error::ExternalMessage { .. } | Error::UnknownAnchor { .. });
-            if is_syntax && line.split_whitespace().any(starts_with_indicator) {
-                problem.help("quote a value that starts with *, !, @ or {, as in '**/*.md'")
-            } else {
-                problem
-            }
+            Problem { help: likely_fix(&place).filter(|_| is_syntax).map(str::to_owned), ..problem }
         }
     };
     problem.at(&place)
+}
+
+/// A syntax error often shows on the line after its cause.
+fn likely_fix(place: &Place) -> Option<&'static str> {
+    let number = place.line();
+    let lines = || place.source.text.lines().take(number).skip(number.saturating_sub(2));
+    let line = lines().last().unwrap_or_default();
+    let is_indicator = |word: &str| word.trim_start_matches(['[', ',']).starts_with(['*', '!', '@', '{']);
+    let fixes = [
+        (
+            lines().any(|line| line.contains('\u{a0}')),
+            "there is a no-break space here or just above; retype it",
+        ),
+        (place.source.text.lines().any(|line| line.starts_with('\t')), "indent with spaces, not tabs"),
+        (line.starts_with("```"), "remove the Markdown fence"),
+        (
+            line.split_whitespace().any(is_indicator),
+            "quote a value that starts with *, !, @ or {, as in '**/*.md'",
+        ),
+    ];
+    fixes.into_iter().find_map(|(applies, fix)| applies.then_some(fix))
 }
 
 /// Syntax errors are located in characters only.

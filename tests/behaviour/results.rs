@@ -146,7 +146,7 @@ fn flaky_tests_and_errors_are_reported_and_never_gate() {
         ("r.xml", &junit(&["a(1):no", "a(2)", "b*:no", "c:x &lt;timed&#32;out&gt; y", "d"])),
         ("known", "S#d"),
         ("list.txt", "# comment\n[R-T]*#b*\n?#d\ns#c\nS#a*"),
-        ("list.csv", "# comment\r\nclass,method\r\n S , a \r\n"),
+        ("list.csv", "# comment\rclass,method,\r\n S , a ,\r\n"),
         ("errors", "# comment\n\n<timed +out>"),
     ]);
     let base = "--reports r.xml --known-failures known";

@@ -139,12 +139,15 @@ pub fn parse(text: &str) -> Result<SpannedExpr<'_>, Problem> {
     }
     Expr::parse(text).map_err(|error| {
         let cause = match error {
-            Error::Syntax(error) => format!("{} at character {}", error.message, error.offset + 1),
+            Error::Syntax(error) => match text.get(error.offset..).unwrap_or_default().chars().take(20).collect::<String>() {
+                rest if rest.is_empty() => format!("{} at its end", error.message),
+                rest => format!("{} at `{}`", error.message, rest.replace('\u{a0}', "<no-break space>")),
+            },
             Error::Call(error) => error.to_string(),
             Error::Depth => "it is nested too deeply".to_owned(),
         };
         Problem::new(format!("this condition is not valid: {cause}"))
-            .help("use GitHub's expression syntax: &&, ||, !, ==, and 'single quotes' around text")
+            .help("use GitHub's syntax: &&, ||, !, ==, and 'single quotes' around text\nfor a filter whose name is not all ASCII letters, digits, `-` and `_`, write filters['its name']")
     })
 }
 

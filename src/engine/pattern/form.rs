@@ -33,12 +33,14 @@ pub enum Part {
 const SLASH: Part = Part::Char('/');
 
 pub fn expand(tokens: &[Token]) -> Result<Vec<Form>, Problem> {
+    let ends_after_braces = matches!(tokens, [.., Token::Braces(_), Token::Char('/'), Token::Stars(2)]);
     let mut forms = Vec::new();
     for form in multiply(tokens)? {
         let form = settle(&form);
         // `dir/**` matches `dir` itself, but `dir/*/**` needs a directory where the star is.
         if let [directory @ .., SLASH, Part::Rest] = &form[..]
-            && !matches!(directory.last(), None | Some(Part::Star | Part::Capture(_)))
+            && !matches!(directory.last(), None | Some(Part::Capture(_)))
+            && (directory.last() != Some(&Part::Star) || ends_after_braces)
         {
             forms.push(directory.to_vec());
         }

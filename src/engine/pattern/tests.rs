@@ -20,6 +20,7 @@ fn the_dialect() {
         ("*.toml", "Cargo.toml .toml .hidden.toml", "sub/Cargo.toml Cargo.toml.orig"),
         ("web/**", "web web/.env web/x/y.ts", "webs/x app/web/x"),
         ("web/*/**", "web/x/y", "web/x web"),
+        ("{cli,web/*}/**", "cli web/x web/x/y", "web"),
         ("web/**/**", "web web/x/y", "webs"),
         ("**/*.rs", "lib.rs src/x/.rs", "src/lib.rs/x librs"),
         ("**/Makefile", "Makefile x/y/Makefile", "x/GNUMakefile"),

@@ -41,19 +41,20 @@ impl Baseline {
     /// The file for this run. Comments stay, and so do entries that failed or were skipped, in their order.
     pub fn regenerate(&self, run: &Run, flaky: &FlakyTests) -> String {
         let text = &self.source.text;
-        let newline = if text.contains("\r\n") { "\r\n" } else { "\n" };
+        let newline = ["\r\n", "\r"].into_iter().find(|ending| text.contains(ending)).unwrap_or("\n");
         let (mut written, mut copied_to) = (String::new(), 0);
         let mut kept = HashSet::default();
         for (id, line) in self.resolve(run) {
             let stays = run.results.get(id).is_some_and(|result| result.outcome != Outcome::Passed);
             if !(stays && kept.insert(id)) {
                 written += &text[copied_to..line.bytes.start];
-                copied_to =
-                    text[line.bytes.end..].find('\n').map_or(text.len(), |at| line.bytes.end + at + 1);
+                let rest = &text[line.bytes.end..];
+                copied_to = text.len()
+                    - rest.strip_prefix("\r\n").or(rest.strip_prefix(['\r', '\n'])).unwrap_or(rest).len();
             }
         }
         written += &text[copied_to..];
-        if !written.is_empty() && !written.ends_with('\n') {
+        if !written.is_empty() && !written.ends_with(['\r', '\n']) {
             written += newline;
         }
         let failing =

@@ -75,6 +75,8 @@ fn row(line: &Place) -> Option<TestId> {
     let mut reader =
         csv::ReaderBuilder::new().has_headers(false).trim(csv::Trim::All).from_reader(line.text().as_bytes());
     let record = reader.records().next()?.ok()?;
-    (record.len() == 2 && record.iter().all(|field| !field.is_empty()))
-        .then(|| TestId::new(&record[0], &record[1]))
+    // A spreadsheet pads rows with empty cells.
+    let is_whole =
+        record.len() >= 2 && record.iter().enumerate().all(|(column, cell)| cell.is_empty() == (column >= 2));
+    is_whole.then(|| TestId::new(&record[0], &record[1]))
 }
