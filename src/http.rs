@@ -3,7 +3,7 @@
 use std::{
     cell::{Cell, OnceCell, RefCell},
     fmt,
-    io::Read,
+    io::{self, Read},
     path::PathBuf,
     time::{Duration, Instant, SystemTime},
 };
@@ -21,6 +21,9 @@ const SILENCE: Duration = Duration::from_secs(10);
 const PATIENCE: Duration = Duration::from_secs(24);
 /// What another server still gets once the patience is spent.
 const LAST_CHANCE: Duration = Duration::from_secs(3);
+/// An answer may take this long, and a second more for each `SLOWEST_RATE` bytes that it brings.
+const GRACE: Duration = Duration::from_secs(20);
+const SLOWEST_RATE: u64 = 10_000;
 const LONGEST_TRANSFER: Duration = Duration::from_secs(300);
 const BACKOFF: [Duration; 3] =
     [Duration::from_millis(200), Duration::from_millis(600), Duration::from_millis(1800)];
@@ -45,8 +48,8 @@ impl fmt::Display for Failure {
     }
 }
 
-impl From<std::io::Error> for Failure {
-    fn from(error: std::io::Error) -> Self {
+impl From<io::Error> for Failure {
+    fn from(error: io::Error) -> Self {
         Self::Unreachable(format!("the server's answer broke off: {error}"))
     }
 }
@@ -92,11 +95,11 @@ impl Http {
             let attempt = self.follow_redirects(request, &uri).and_then(|mut response| {
                 asked_wait = retry_after(&response);
                 check_status(&response, &uri, asked_wait.is_some())?;
-                read(&mut response.body_mut().as_reader())
+                read(&mut Paced { body: response.body_mut().as_reader(), started, bytes: 0 })
             });
             let Err(failure @ Failure::Unreachable(_)) = attempt else { return attempt };
             // Time spent receiving data was not spent waiting on a dead server.
-            self.lost.update(|lost| lost + started.elapsed().min(SILENCE));
+            self.lost.update(|lost| lost + started.elapsed().min(GRACE));
             let wait = backoff.next().map(|backoff| asked_wait.unwrap_or_default().max(backoff));
             match wait.filter(|&wait| wait < PATIENCE.saturating_sub(self.lost.get() + LAST_CHANCE * 2)) {
                 Some(wait) => {
@@ -185,6 +188,22 @@ impl Http {
             // Some hosts speak git's protocol only to an agent whose name starts with `git/`.
             .user_agent(concat!("git/2.0 (ci-router/", env!("CARGO_PKG_VERSION"), ")"));
         Ok(config.build().new_agent())
+    }
+}
+
+/// Fails a body that only trickles, which no timeout on a single read would notice.
+struct Paced<R> {
+    body: R,
+    started: Instant,
+    bytes: u64,
+}
+
+impl<R: Read> Read for Paced<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        if self.started.elapsed() > GRACE + Duration::from_secs(self.bytes / SLOWEST_RATE) {
+            return Err(io::Error::other("it is too slow"));
+        }
+        self.body.read(buffer).inspect(|&count| self.bytes += count as u64)
     }
 }
 

@@ -14,7 +14,7 @@ use crate::{
         config::{Config, DEFAULT_PATH, Quantifier},
         init::{self, DornyStep},
         problem::{Problem, Source},
-        prose::{code, prose},
+        prose::{Prose, code, prose},
         workflow::{Step, Workflow},
     },
     files,
@@ -61,16 +61,10 @@ pub fn run(args: &Args, console: &Console) -> Result<Exit> {
                 .with_context(|| format!("cannot convert the filters in {file}"))?;
             page.heading(prose!["Wrote ", code(&name), " from ", code(file)]);
             for other in &workflows[1..] {
-                page.paragraph(prose![
-                    code(&other.source.name),
-                    " has filters too; ",
-                    code("--workflow"),
-                    " converts them."
-                ]);
+                let command =
+                    format!("ci-router init --workflow {} --config <another file>", other.source.name);
+                page.paragraph(prose!["Another workflow has filters too. To convert them: ", code(command)]);
             }
-            page.paragraph(
-                "Make these changes under that workflow's jobs. Keep the rest of each job as it is:",
-            );
             init::from_dorny(workflow, &steps)
         }
         (None, Some(path)) => {
@@ -78,27 +72,30 @@ pub fn run(args: &Args, console: &Console) -> Result<Exit> {
         }
         (None, None) => {
             page.heading(prose!["Wrote ", code(&name), " from the repository's layout"]);
-            page.paragraph("Read its routes, then add these under your workflow's jobs:");
             init::from_layout(&local.checkout()?.tracked()?)
         }
     };
     if name != DEFAULT_PATH {
         starter.planner_inputs.push(("config", name.clone()));
     }
+    let flag = if name == DEFAULT_PATH { String::new() } else { format!(" --config {name}") };
     Config::read(&Source::file(&name, starter.config.clone()))
         .context("the generated config is not valid, so it was not written")?;
     files::create(&path, starter.config.as_bytes())?;
 
+    page.paragraph("Put these under the workflow's jobs.");
+    page.list(starter.notes.iter().map(Prose::from));
     page.verbatim(starter.workflow_jobs());
     page.paragraph(prose![
         "Then run ",
-        code("ci-router check"),
+        code(format!("ci-router check{flag}")),
         ", and ",
-        code("ci-router replay"),
+        code(format!("ci-router replay{flag}")),
         " to see what it saves."
     ]);
     console.page(&page);
-    console.json(&json!({ "config": name, "workflow_jobs": starter.workflow_jobs() }))?;
+    console
+        .json(&json!({ "config": name, "notes": starter.notes, "workflow_jobs": starter.workflow_jobs() }))?;
     Ok(Exit::Green)
 }
 

@@ -6,7 +6,7 @@ use std::{
 };
 
 use anyhow::Result;
-use serde_json::{Value as Json, json};
+use serde_json::Value as Json;
 
 use crate::{
     engine::{
@@ -76,10 +76,11 @@ impl Local {
     pub fn config(&self, arg: &ConfigArg) -> Result<(Config, Vec<String>)> {
         let path = self.config_path(arg);
         if arg.config.is_none() && !path.exists() {
-            let problem = Problem::new(format!("there is no {DEFAULT_PATH}"));
-            return Err(problem
-                .help("write one with `ci-router init`, or name another with `--config`")
-                .into());
+            let help = match path.with_extension("yaml").exists() {
+                true => "rename ci-router.yaml to ci-router.yml",
+                false => "write one with `ci-router init`, or name another with `--config`",
+            };
+            return Err(Problem::new(format!("there is no {DEFAULT_PATH}")).help(help).into());
         }
         let source = self.read(&path)?;
         let target = self.repository.checkout.as_ref().and_then(|checkout| checkout.link_target(&path));
@@ -106,21 +107,12 @@ impl Local {
         Ok(self.workflows()?.into_iter().filter(plans).map(|source| source.name.clone()).collect())
     }
 
-    /// As much of the `github` context as can be known here.
     pub fn context(&self, event: &str) -> Json {
         let checkout = self.repository.checkout.as_ref();
         let branch = checkout.and_then(Checkout::branch).unwrap_or_default();
         let default = checkout.and_then(Checkout::default_branch).unwrap_or_default();
         let default =
             default.strip_prefix("upstream/").or(default.strip_prefix("origin/")).unwrap_or(&default);
-        let mut context = match event_name::is_pull_request(event) {
-            true => json!({ "head_ref": branch, "base_ref": default }),
-            false => {
-                json!({ "ref": format!("refs/heads/{branch}"), "ref_name": branch, "ref_type": "branch" })
-            }
-        };
-        context["event_name"] = event.into();
-        context["event"] = json!({ "repository": { "default_branch": default } });
-        context
+        event_name::sample_context(event, &branch, default)
     }
 }

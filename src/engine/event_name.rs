@@ -1,4 +1,6 @@
-//! The names of GitHub's events. A misspelt one would make every condition on it false.
+//! GitHub's events by name. A misspelt one would make every condition on it false.
+
+use serde_json::{Value as Json, json};
 
 use super::problem::Problem;
 
@@ -28,4 +30,27 @@ pub fn check_spelling(name: &str) -> Result<(), Problem> {
         Err(problem) if all().any(|event| strsim::osa_distance(event, name) <= 2) => Err(problem),
         _ => Ok(()),
     }
+}
+
+/// A stand-in for the `github` context away from a runner: this event, for work on `branch`.
+pub fn sample_context(event: &str, branch: &str, default_branch: &str) -> Json {
+    let (reference, name) = match event {
+        "pull_request_target" | "schedule" => ("heads", default_branch.to_owned()),
+        "merge_group" => ("heads", format!("gh-readonly-queue/{default_branch}/pr-1")),
+        _ if is_pull_request(event) => ("pull", "1/merge".to_owned()),
+        _ => ("heads", branch.to_owned()),
+    };
+    let mut context = json!({
+        "event_name": event,
+        "ref": format!("refs/{reference}/{name}"),
+        "ref_name": name,
+        "ref_type": "branch",
+        "event": { "repository": { "default_branch": default_branch } },
+    });
+    if is_pull_request(event) {
+        context["head_ref"] = branch.into();
+        context["base_ref"] = default_branch.into();
+        context["event"]["pull_request"] = json!({ "number": 1, "draft": false, "head": { "ref": branch }, "base": { "ref": default_branch } });
+    }
+    context
 }

@@ -105,7 +105,7 @@ fn problem(role: Role, result: Option<&str>) -> Option<&'static str> {
         (_, None) => "it is planned, but missing from the gate's needs; add it there",
         (Role::Unselected, Some("success")) => "it ran although the plan skips it; make its if read the plan",
         (Role::Selected, Some("skipped")) => {
-            "it was selected, but did not run; look at its if and the jobs it needs"
+            "it was selected, but did not run; a job that it needs did not succeed, or its if is wrong"
         }
         (Role::Unplanned, Some("skipped")) => "it was skipped, and no plan allows that",
         (_, Some("skipped")) => "it was skipped",

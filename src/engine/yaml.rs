@@ -75,16 +75,18 @@ fn explain(error: &Error, source: &Arc<Source>) -> Problem {
                 .help("remove or rename one of them")
         }
         _ => {
-            let problem = Problem::new(UserMessageFormatter.format_message(error));
+            let message = UserMessageFormatter.format_message(error);
+            let message =
+                message.replace("mapping start", "`key: value` pairs").replace("sequence start", "a list");
             let is_syntax = matches!(error, Error::ExternalMessage { .. } | Error::UnknownAnchor { .. });
-            Problem { help: likely_fix(&place).filter(|_| is_syntax).map(str::to_owned), ..problem }
+            Problem { help: likely_fix(&place, is_syntax).map(str::to_owned), ..Problem::new(message) }
         }
     };
     problem.at(&place)
 }
 
 /// A syntax error often shows on the line after its cause.
-fn likely_fix(place: &Place) -> Option<&'static str> {
+fn likely_fix(place: &Place, is_syntax: bool) -> Option<&'static str> {
     let number = place.line();
     let lines = || place.source.text.lines().take(number).skip(number.saturating_sub(2));
     let line = lines().last().unwrap_or_default();
@@ -97,7 +99,7 @@ fn likely_fix(place: &Place) -> Option<&'static str> {
         (place.source.text.lines().any(|line| line.starts_with('\t')), "indent with spaces, not tabs"),
         (line.starts_with("```"), "remove the Markdown fence"),
         (
-            line.split_whitespace().any(is_indicator),
+            is_syntax && line.split_whitespace().any(is_indicator),
             "quote a value that starts with *, !, @ or {, as in '**/*.md'",
         ),
     ];

@@ -3,13 +3,12 @@
 use std::{collections::BTreeMap, path::PathBuf};
 
 use anyhow::{Context, Result};
-use serde::de::DeserializeOwned;
 use serde_json::Value as Json;
 
 use crate::engine::{condition::GITHUB_PROPERTIES, problem::Problem};
 
-/// Reads the variables that start with `prefix`. An empty one counts as absent.
-pub fn from_variables<T: DeserializeOwned>(prefix: &str) -> Result<T> {
+/// The variables that start with `prefix`, by their other part in lower case. An empty one counts as absent.
+pub fn variables(prefix: &str) -> Result<BTreeMap<String, String>> {
     let text = |(name, value): (std::ffi::OsString, std::ffi::OsString)| {
         Some((name.into_string().ok()?, value.into_string().ok()?))
     };
@@ -22,7 +21,7 @@ pub struct Environment(BTreeMap<String, String>);
 
 impl Environment {
     pub fn read() -> Result<Self> {
-        from_variables("GITHUB_").map(Self)
+        variables("GITHUB_").map(Self)
     }
 
     pub fn get(&self, name: &str) -> Option<&str> {

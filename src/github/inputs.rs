@@ -1,9 +1,11 @@
 //! The action's inputs. The others of `results` are its flags, and are read as such.
 
+use std::collections::BTreeMap;
+
 use anyhow::Result;
 use serde::{Deserialize, Deserializer};
 
-use super::environment::from_variables;
+use super::environment::variables;
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "kebab-case")]
@@ -30,7 +32,12 @@ pub struct Inputs {
 
 impl Inputs {
     pub fn read() -> Result<Self> {
-        from_variables("INPUT_")
+        Ok(envy::from_iter(Self::by_name()?)?)
+    }
+
+    /// A shell cannot set `INPUT_LIST-FILES`, so `INPUT_LIST_FILES` is the same.
+    pub fn by_name() -> Result<BTreeMap<String, String>> {
+        Ok(variables("INPUT_")?.into_iter().map(|(name, value)| (name.replace('_', "-"), value)).collect())
     }
 }
 

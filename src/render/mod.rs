@@ -42,7 +42,7 @@ impl Page {
     }
 
     /// Lists the first items, and says how many more there are.
-    fn list(&mut self, mut items: impl Iterator<Item = Prose>) {
+    pub fn list(&mut self, mut items: impl Iterator<Item = Prose>) {
         let mut listed: Vec<Prose> = items.by_ref().take(MOST_LISTED).collect();
         match items.count() {
             0 => {}

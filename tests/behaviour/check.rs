@@ -155,7 +155,8 @@ fn unknown_output() {
     };
     let (filter, section, matrix, good) =
         (reading("filters.wbe"), reading("jobs"), reading("matrix.build"), reading("filters.WEB"));
-    let failing: [Edits; 5] = [
+    let failing: [Edits; 6] = [
+        &[("steps.route.outputs.plan", "steps.route.outputs.changes")],
         &[(".run.test", ".run.tests")],
         &[("outputs.run_build", "outputs.run_biuld")],
         &[("    strategy:", &filter)],
@@ -187,7 +188,9 @@ fn output_not_passed() {
 
 #[test]
 fn if_ignores_plan() {
-    let failing: [Edits; 5] = [
+    let failing: [Edits; 7] = [
+        &[("if: ${{ fromJSON", "if: ${{ !fromJSON")],
+        &[(" == 'true'", " != 'true'")],
         &[("    if: needs.plan.outputs.build == 'true'\n", "")],
         &[(".run.test", ".run.build")],
         &[(" == 'true'", "")],
@@ -353,5 +356,57 @@ fn hidden_failure() {
         "hidden-failure",
         &[&[lenient]],
         &[&[lenient, ("lint: true", "lint: { if: true, required: false }")]],
+    );
+}
+
+#[test]
+fn wrong_runner() {
+    let on = |runner| ("    outputs:\n", runner);
+    finding(
+        "wrong-runner",
+        &[&[on("    runs-on: macos-15\n    outputs:\n")]],
+        &[&[on("    runs-on: [self-hosted, linux]\n    outputs:\n")]],
+    );
+}
+
+#[test]
+fn gate_without_needs() {
+    let failing: [Edits; 2] = [&[(", needs: '${{ toJSON(needs) }}'", "")], &[("toJSON(needs)", "needs")]];
+    finding("gate-without-needs", &failing, &[&[("toJSON(needs)", "toJson( needs )")]]);
+}
+
+#[test]
+fn no_read_permission() {
+    let granting = |permissions| [("\non:", permissions)];
+    let passing: [Edits; 2] =
+        [&granting("\npermissions: read-all\non:"), &granting("\npermissions: { contents: read }\non:")];
+    finding("no-read-permission", &[&granting("\npermissions: { pull-requests: read }\non:")], &passing);
+}
+
+#[test]
+fn narrowed_if() {
+    let failing: [Edits; 1] = [&[(".run.test", ".run.test && (github.ref == 'a' || vars.B)")]];
+    finding(
+        "narrowed-if",
+        &failing,
+        &[&[(".run.test", ".run.test && !cancelled() && needs.build.result != 'failure'")]],
+    );
+}
+
+#[test]
+fn each_selects_all() {
+    let matrix = "    needs: plan\n    strategy: { matrix: '${{ fromJSON(needs.plan.outputs.plan).matrix.build }}' }\n";
+    let with = |job| {
+        [
+            ("web: 'web/**'", "web: '<app>/a'"),
+            ("  build: web", job),
+            ("[docs/a]", "[docs/b]"),
+            ("    needs: plan\n", matrix),
+        ]
+    };
+    finding(
+        "each-selects-all",
+        &[&with("  build: { each: web, if: full || web }")],
+        &[&with("  build: { each: web, if: full }")],
     );
 }

@@ -52,3 +52,17 @@ fn a_function_that_fails_is_an_error_and_not_false() {
         .exits(2)
         .says("its argument is not JSON");
 }
+
+#[test]
+fn the_command_line_and_the_configs_tests_see_the_same_stand_in_event() {
+    let repo = Repo::with(&[(
+        CONFIG,
+        "filters: { all: '**' }
+jobs:
+  pull: startsWith(github.ref, 'refs/pull/') && github.base_ref == 'main' && github.event.pull_request.base.ref == 'main'
+  trunk: github.ref == 'refs/heads/main' && github.ref_name == github.event.repository.default_branch
+tests: [{ changed: a, run: pull }, { changed: a, event: push, run: trunk }, { changed: a, event: merge_group, run: [] }]",
+    )]);
+    repo.cli(&["check"]).exits(0);
+    assert_eq!([repo.plan("a", &[]).jobs(), repo.plan("a", &["--event", "push"]).jobs()], ["pull", "trunk"]);
+}

@@ -72,12 +72,18 @@ jobs:
   either: { needs: changes, if: \"contains(fromJSON(needs.changes.outputs.list), 'api') || fromJSON(needs.changes.outputs.front)\" }
   deploy: { needs: changes, if: \"vars.DEPLOY && needs.changes.outputs.back == 'false'\" }
   main: { needs: changes, if: \"needs.changes.outputs.always == 'true'\" }
+  careful: { needs: [changes, api], if: \"!cancelled() && (!failure() || vars.X) && needs.changes.outputs.back == 'true'\" }
   report: { needs: [api, web], if: always() }
 ";
     let repo = Repo::with(&[(WORKFLOW, workflow), (".github/filters.yml", "api: api/**\nweb ui: web/**")]);
     adopt(&repo);
+    assert!(repo.read(WORKFLOW).contains("if: ${{ !cancelled() && (!failure() || vars.X) && fromJSON(needs.changes.outputs.plan).run.careful }}"));
+    assert!(
+        repo.read(WORKFLOW).contains("  report:\n    needs: [changes, api, web]\n    if: ${{ always() }}")
+    );
+    assert!(repo.read(CONFIG).contains("one that it waits for: api.\n  package: api\n"));
     assert!(repo.read(CONFIG).contains("# Review: the workflow also asks `vars.DEPLOY`"));
-    assert_eq!(repo.plan("api/a", &[]).jobs(), "api package either main report");
+    assert_eq!(repo.plan("api/a", &[]).jobs(), "api package either main careful report");
     assert_eq!(repo.plan("web/a", &[]).jobs(), "web either deploy report");
     assert_eq!(repo.plan("web/a", &["--event", "push"]).jobs(), "either deploy main report");
     assert!(repo.plan(CONFIG, &[]).jobs().contains("deploy"));

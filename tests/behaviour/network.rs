@@ -52,14 +52,21 @@ fn a_passing_fault_does_not_change_the_answer() {
 
 #[test]
 fn a_lasting_fault_runs_everything_with_a_warning() {
-    let faults =
-        [status(503), status(404), Fault::CutOff, Fault::Corrupt, Fault::Body(b"0000".to_vec()), Fault::Hang];
+    let faults = [
+        status(503),
+        status(404),
+        Fault::CutOff,
+        Fault::Corrupt,
+        Fault::Body(b"0000".to_vec()),
+        Fault::Hang,
+        Fault::Trickle,
+    ];
     std::thread::scope(|scope| {
         for fault in faults {
             scope.spawn(|| {
                 let world = World::new();
                 let step = world.push(&["api/b"]);
-                let most_requests = if matches!(fault, Fault::Hang) { 2 } else { 6 };
+                let most_requests = if matches!(fault, Fault::Hang | Fault::Trickle) { 2 } else { 6 };
                 world.server.state().lasting_fault = Some(fault);
                 let outcome = world.run(&step).exits(0).says("::warning::There is no diff");
                 assert_eq!((outcome.filters().as_str(), outcome.output("api_count")), ("all", "1"));

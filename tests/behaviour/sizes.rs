@@ -37,7 +37,7 @@ fn the_config_and_the_inputs_set_the_limit() {
     let step = adding(&world, "api/big", 2000);
     for (input, value, code) in [
         ("max-file-size", "off", 0),
-        ("max-file-size", "2000", 0),
+        ("max_file_size", "2000", 0),
         ("max-file-size", "lots", 2),
         ("allow-large-files", "**/*.png\n  api/*  \n", 0),
         ("allow-large-files", "['api/**']", 0),

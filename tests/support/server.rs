@@ -19,6 +19,8 @@ pub enum Fault {
     Status(u16, String),
     Redirect(String),
     Hang,
+    /// Git's keep-alive packets, for ever.
+    Trickle,
     /// Half of the answer, presented as all of it.
     CutOff,
     /// One byte of the pack is wrong.
@@ -146,6 +148,13 @@ fn serve(stream: impl Read + Write, state: &Mutex<State>, root: &Path) -> io::Re
         };
         let (status, headers, mut body) = match &fault {
             Some(Fault::Hang) => return io::copy(&mut stream, &mut io::sink()).map(drop),
+            Some(Fault::Trickle) => {
+                stream.get_mut().write_all(b"HTTP/1.1 200 OK\r\n\r\n000dpackfile\n")?;
+                loop {
+                    stream.get_mut().write_all(b"0005\x01")?;
+                    thread::sleep(std::time::Duration::from_secs(1));
+                }
+            }
             Some(Fault::Status(status, headers)) => (*status, headers.clone(), Vec::new()),
             Some(Fault::Redirect(to)) => (307, format!("Location: {to}{}\r\n", request.target), Vec::new()),
             Some(Fault::Body(body)) => (200, String::new(), body.clone()),

@@ -4,7 +4,7 @@ mod check;
 mod plan;
 mod routing;
 
-use std::{collections::BTreeMap, path::PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use clap::{CommandFactory, Parser};
@@ -12,12 +12,7 @@ use clap::{CommandFactory, Parser};
 use super::{Exit, gate, results};
 use crate::{
     engine::problem::{Problem, Source},
-    github::{
-        environment::{Environment, from_variables},
-        inputs::Inputs,
-        outputs::Outputs,
-        workspace::Workspace,
-    },
+    github::{environment::Environment, inputs::Inputs, outputs::Outputs, workspace::Workspace},
     render::console::Console,
 };
 
@@ -75,7 +70,7 @@ pub fn run(console: &Console) -> Result<Exit> {
 
 /// Each flag of `results` is an input of the same name, with one value a line, or `true` for a bare flag.
 fn results_args() -> Result<results::Args> {
-    let inputs: BTreeMap<String, String> = from_variables("INPUT_")?;
+    let inputs = Inputs::by_name()?;
     let mut words = vec!["results".to_owned()];
     for flag in results::Args::command().get_arguments() {
         let Some((name, input)) = flag.get_long().and_then(|name| inputs.get_key_value(name)) else {

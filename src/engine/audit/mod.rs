@@ -2,6 +2,7 @@
 
 mod gating;
 mod reachability;
+mod steps;
 mod tree;
 mod wiring;
 
@@ -67,16 +68,20 @@ pub fn audit(planner: &Planner, config_files: &[String], workflows: &[Arc<Source
     }
     reachability::unselectable_jobs(config, &mut findings);
     reachability::negated_filters(config, &mut findings);
+    reachability::each_selects_all(config, &mut findings);
     if let (Some(path), []) = (config_file, &routed[..]) {
         let problem = Problem::new(format!("no workflow plans from {path}, so none was audited"));
         findings.warning(
             "no-workflow",
-            problem.help("add the planner job and the gate from the README to a workflow"),
+            problem.help(
+                "add the README's planner job to a workflow, or correct the `config` input of the one there",
+            ),
         );
     }
     // A workflow without a gate may use the filters alone, as long as some other runs the jobs.
     let any_gate = routed.iter().any(|routed| routed.workflow.gate().is_some());
     for &routed in &routed {
+        steps::check(routed, &mut findings);
         wiring::reads(config, routed, &mut findings);
         if routed.workflow.gate().is_some() || !any_gate {
             gating::check(config, routed, &mut findings);

@@ -41,6 +41,21 @@ pub fn negated_filters(config: &Config, findings: &mut Findings) {
     }
 }
 
+pub fn each_selects_all(config: &Config, findings: &mut Findings) {
+    for (filter, condition) in config.jobs.iter().filter_map(|job| job.each.zip(job.condition.as_ref())) {
+        let name = &config.filters[filter].name;
+        if condition.text.split("||").any(|part| part.trim().eq_ignore_ascii_case(name)) {
+            let problem = condition
+                .place
+                .problem(format!("with `{name}` in its `if`, one changed value runs the rows of all"));
+            findings.warning(
+                "each-selects-all",
+                problem.help(format!("remove `{name}`: `each` selects the changed values itself")),
+            );
+        }
+    }
+}
+
 pub fn skippable_needs(config: &Config, Routed { workflow, .. }: Routed, findings: &mut Findings) {
     let gate = workflow.gate();
     let covered: Vec<_> =

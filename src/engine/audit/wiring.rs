@@ -46,13 +46,24 @@ pub fn planned_jobs(config: &Config, routed: Routed, findings: &mut Findings) {
             Some(Read { fields: Some(_), usage: Usage::ComparedWithText, .. }) => {
                 Some("compares a boolean with text")
             }
+            Some(Read { is_inverted: true, .. }) => Some("is the opposite of the plan"),
             Some(_) => None,
         };
+        let place = job.node.get("if").map_or_else(|| workflow.place(job.key), |node| workflow.place(node));
         if let Some(cause) = cause {
-            let place =
-                job.node.get("if").map_or_else(|| workflow.place(job.key), |node| workflow.place(node));
             let problem = place.problem(format!("the `if` of `{name}` {cause}"));
             findings.error("if-ignores-plan", problem.help(format!("write `if: {plan}.run.{name}`")));
+        } else if let Some(extra) =
+            job.condition_parts().1.iter().find(|part| Read::in_condition(part).is_empty())
+            && planned.required
+        {
+            let problem = place.problem(format!(
+                "when `{extra}` is false, `{name}` can be selected and skipped, which is red"
+            ));
+            findings.warning(
+                "narrowed-if",
+                problem.help("move that part into the config, or plan the job with `required: false`"),
+            );
         }
         // A reusable workflow gets its matrix as an input.
         let matrix_reads =
@@ -134,6 +145,12 @@ impl<'a> Wiring<'a> {
     fn output(&self, name: &str, fields: &[String]) -> Result<Option<Output>, Problem> {
         let output =
             Problem::choose("output", name, self.outputs.iter().map(|(name, output)| (&name[..], *output)))?;
+        if let (false, [field, ..]) = (matches!(output, Output::Plan | Output::Matrix(_)), fields) {
+            let problem = Problem::new(format!(
+                "this reads the field `{field}` of the output `{name}`, which has none"
+            ));
+            return Err(problem.help("the planner job should pass on the `plan` output here"));
+        }
         let (Output::Plan, [section, rest @ ..]) = (output, fields) else { return Ok(Some(output)) };
         let example = serde_json::to_value(PlanObject::default()).unwrap_or_default();
         let sections: Vec<_> =

@@ -2,8 +2,6 @@
 
 use std::sync::Arc;
 
-use serde_json::json;
-
 use super::{
     Composed, Config, Filter, PathsReader, PushMode, Quantifier, Route, Test,
     file::{ConfigFile, SizeEntry, TestEntry},
@@ -157,8 +155,9 @@ impl Reader<'_> {
         let known = |name: &Located<String>| {
             event_name::known(&name.value).map_err(|problem| problem.at(&self.place(name)))
         };
-        let mut github =
-            json!({ "event_name": entry.event.as_ref().map_or(Ok(event_name::DEFAULT), known)? });
+        let event = entry.event.as_ref().map_or(Ok(event_name::DEFAULT), known)?;
+        let branch = if event_name::is_pull_request(event) { "topic" } else { "main" };
+        let mut github = event_name::sample_context(event, branch, "main");
         for (key, value) in entry.github.entries() {
             if !GITHUB_PROPERTIES.contains(&key.value.as_str()) {
                 return Err(Problem::unknown("key", &key.value, GITHUB_PROPERTIES).at(&self.place(key)));

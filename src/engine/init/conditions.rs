@@ -97,6 +97,7 @@ impl Translator<'_> {
                     },
                 )
             }
+            // The workflow keeps these.
             Expr::Call(call) if condition::is_status_function(&call.func) => Some(Logic::Constant(true)),
             Expr::Call(call) if call.func == Function::Contains => {
                 let list = Read::of(&call.args[0]).zip(text_of(&call.args[1]));

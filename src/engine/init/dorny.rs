@@ -95,18 +95,53 @@ jobs:
     let lines = |job: &Job| JobLines {
         id: job.id().to_owned(),
         needs: job.needs().map(|(id, _)| id).collect(),
-        survives_a_skip: job.survives_a_skip(),
+        status_guards: job
+            .condition_parts()
+            .0
+            .into_iter()
+            .filter(|part| Read::in_condition(part).is_empty())
+            .collect(),
+        always_runs: job.survives_a_skip() && own[&job.id().to_lowercase()].0 == Logic::Constant(true),
         ..JobLines::default()
     };
     let kept_inputs = ["base", "ref", "list-files", "token", "working-directory"].into_iter();
     Starter {
         config,
+        notes: notes(workflow, steps, !jobs.is_empty()),
         planner_inputs: kept_inputs.filter_map(|name| Some((name, steps[0].step.input(name)?))).collect(),
         planner: planner.id().to_owned(),
         passed_on: passed_on(planner, &step_id, &filter_name),
         step: step_id,
         jobs: jobs.iter().map(lines).collect(),
     }
+}
+
+fn notes(workflow: &Workflow, steps: &[DornyStep], has_jobs: bool) -> Vec<&'static str> {
+    let first = steps[0].step;
+    let notes = [
+        (
+            true,
+            "Replace the paths-filter step with the step below. Keep each job's other steps and settings.",
+        ),
+        (
+            steps.len() > 1,
+            "All the workflow's filters are now outputs of that one step; remove the other filter steps.",
+        ),
+        (
+            workflow.permissions_without_contents(first.job).is_some(),
+            "Add contents: read to the planner job's permissions.",
+        ),
+        (
+            steps.iter().any(|dorny| dorny.step.input("list-files").is_some()),
+            "In a full run, such as the pull request with this edit, file lists hold every tracked file that matches.",
+        ),
+        (
+            !has_jobs,
+            "No job's if reads a filter, so the config has no jobs and there is no gate. \
+             To plan a matrix that is built from changes, give its job rows and routes, or each.",
+        ),
+    ];
+    notes.into_iter().filter_map(|(applies, note)| applies.then_some(note)).collect()
 }
 
 fn filter_lines(Named { name, filter, .. }: &Named) -> String {
@@ -122,18 +157,24 @@ fn filter_lines(Named { name, filter, .. }: &Named) -> String {
 /// GitHub skips a job when one that it needs is skipped, so their conditions are part of its own.
 fn job_lines(workflow: &Workflow, job: Job, own: &IndexMap<String, (Logic, Vec<String>)>) -> String {
     let id = job.id().to_lowercase();
-    let upstream = workflow.upstream(job).into_iter().filter(|_| !job.survives_a_skip());
-    let logic = Logic::join(
-        true,
-        [id.clone()].into_iter().chain(upstream).filter_map(|id| Some(own.get(&id)?.0.clone())),
-    );
+    let has_condition = |id: &String| own.get(id).is_some_and(|(logic, _)| *logic != Logic::Constant(true));
+    let upstream: Vec<String> =
+        workflow.upstream(job).into_iter().filter(|id| !job.survives_a_skip() && has_condition(id)).collect();
+    let logic = Logic::join(true, [&id].into_iter().chain(&upstream).map(|id| own[id].0.clone()));
+    let inherited = match logic == own[&id].0 {
+        true => String::new(),
+        false => format!(
+            "  # Review: GitHub skips this job when it skips one that it waits for: {}.\n",
+            upstream.join(", ")
+        ),
+    };
     let review =
         |part: &String| format!("  # Review: the workflow also asks `{part}`, which a plan cannot see.\n");
     let condition = match logic.text() {
         text if text.starts_with(char::is_alphabetic) && !text.contains(['#', ':', '\n']) => text,
         text => quoted(&text),
     };
-    own[&id].1.iter().map(review).collect::<String>() + &format!("  {}: {condition}\n", job.id())
+    own[&id].1.iter().map(review).collect::<String>() + &inherited + &format!("  {}: {condition}\n", job.id())
 }
 
 /// The planner job's present outputs, which other jobs may still read in their steps.

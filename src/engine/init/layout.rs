@@ -129,7 +129,13 @@ tests:
         shared.join(", "),
     );
     let (planner, step) = ("plan".to_owned(), "route".to_owned());
-    Starter { config, planner_inputs: Vec::new(), planner, step, passed_on: Vec::new(), jobs: lines }
+    let notes = match files {
+        [] => vec![
+            "No file is tracked yet, so there was no layout to read. To start again, delete the config and git add your files.",
+        ],
+        _ => vec!["Read the config's routes: they know nothing of which part depends on which."],
+    };
+    Starter { config, notes, planner_inputs: Vec::new(), planner, step, passed_on: Vec::new(), jobs: lines }
 }
 
 fn job_id(directory: &str) -> String {

@@ -16,6 +16,8 @@ use super::{
 
 pub struct Starter {
     pub config: String,
+    /// What the user should know before they edit the workflow.
+    pub notes: Vec<&'static str>,
     pub planner_inputs: Vec<(&'static str, String)>,
     /// The ids of the planner job and of its step.
     planner: String,
@@ -31,7 +33,9 @@ struct JobLines {
     id: String,
     needs: Vec<String>,
     has_matrix: bool,
-    survives_a_skip: bool,
+    /// The parts of its present `if` that are about other jobs' status.
+    status_guards: Vec<String>,
+    always_runs: bool,
     /// The rest of the job, if it is a new one.
     body: &'static str,
 }
@@ -94,9 +98,10 @@ impl JobLines {
         let (id, plan) = (&self.id, format!("fromJSON(needs.{planner}.outputs.plan)"));
         let others = self.needs.iter().map(String::as_str).filter(|need| !need.eq_ignore_ascii_case(planner));
         let needs: Vec<&str> = [planner].into_iter().chain(others).collect();
-        let condition = match self.survives_a_skip {
-            true => format!("${{{{ !cancelled() && {plan}.run.{id} }}}}"),
-            false => format!("{plan}.run.{id}"),
+        let condition = match self.status_guards.join(" && ") {
+            guards if guards.is_empty() => format!("{plan}.run.{id}"),
+            guards if self.always_runs => format!("${{{{ {guards} }}}}"),
+            guards => format!("${{{{ {guards} && {plan}.run.{id} }}}}"),
         };
         let mut text = format!("  {id}:\n    needs: [{}]\n    if: {condition}\n", needs.join(", "));
         if self.has_matrix {

@@ -4,8 +4,7 @@ use regex::{Regex, escape};
 
 use super::{
     Pattern,
-    automaton::spans_segments,
-    form::{Form, Part},
+    form::{Form, Part, spans_segments},
     syntax::Operator,
 };
 

@@ -57,6 +57,13 @@ pub fn weight(form: &[Part]) -> usize {
     1 + form.len() + form.iter().map(inner).sum::<usize>()
 }
 
+pub fn spans_segments(forms: &[Form]) -> bool {
+    forms.iter().flatten().any(|part| match part {
+        Part::Group(_, forms) => spans_segments(forms),
+        _ => matches!(part, Part::Char('/') | Part::Directories),
+    })
+}
+
 pub fn too_many() -> Problem {
     Problem::new("this pattern's braces stand for too many alternatives").help(format!(
         "the limit is {MAX_FORMS}, with {MAX_WEIGHT} characters in all; use `*`, or `+([0-9])` for any number"

@@ -2,14 +2,16 @@
 //!
 //! Text is parsed into tokens (`syntax`), whose braces are multiplied out into forms (`form`). A `set` files
 //! the forms under their leading directories, and matches the plain ones with globset and the others with an
-//! `automaton`.
+//! `automaton`, whose states are the `terms` that `meaning` gives them.
 
 mod automaton;
 mod capture;
 mod class;
 mod form;
+mod meaning;
 mod set;
 mod syntax;
+mod terms;
 mod trap;
 
 use std::cell::OnceCell;

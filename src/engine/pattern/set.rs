@@ -6,8 +6,9 @@ use globset::{Candidate, GlobBuilder, GlobSet};
 
 use super::{
     Pattern,
-    automaton::{Automaton, State, TooComplex},
+    automaton::{Automaton, State},
     form::Part,
+    terms::TooComplex,
 };
 use crate::engine::problem::Problem;
 

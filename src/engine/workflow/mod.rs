@@ -4,9 +4,11 @@ mod reads;
 
 use std::sync::Arc;
 
+use github_actions_expressions::{Expr, SpannedExpr, op::BinOp};
+
 pub use self::reads::{Read, Usage};
 use super::{
-    condition::{self, unwrapped},
+    condition::{self, path_of, unwrapped},
     config::DEFAULT_PATH,
     problem::{Place, Problem, Source},
     yaml::{self, Located, Node},
@@ -76,6 +78,16 @@ impl Workflow {
         })
     }
 
+    /// The `permissions` that apply to the job, if they do not let it read the repository.
+    pub fn permissions_without_contents<'a>(&'a self, job: Job<'a>) -> Option<&'a (Located<String>, Node)> {
+        let may_read =
+            |node: &Node| node.get("contents").unwrap_or(node).text().is_some_and(|level| level != "none");
+        job.node
+            .entry("permissions")
+            .or(self.root.entry("permissions"))
+            .filter(|(_, permissions)| !may_read(permissions))
+    }
+
     /// The ids of all the jobs that `job` waits for, directly or not, in lower case.
     pub fn upstream(&self, job: Job) -> indexmap::IndexSet<String> {
         let mut found: indexmap::IndexSet<String> = job.needs().map(|(id, _)| id.to_lowercase()).collect();
@@ -109,15 +121,38 @@ impl<'w> Job<'w> {
         condition_of(self.node)
     }
 
+    /// The parts of its `if` that `&&` joins: first those about other jobs' status, then the others.
+    pub fn condition_parts(self) -> (Vec<String>, Vec<String>) {
+        fn split<'a>(expression: &'a SpannedExpr<'a>) -> Vec<&'a SpannedExpr<'a>> {
+            match &expression.inner {
+                Expr::BinExpr(binary) if binary.op == BinOp::And => {
+                    [split(&binary.lhs), split(&binary.rhs)].concat()
+                }
+                _ => vec![expression],
+            }
+        }
+        fn is_about_status(expression: &SpannedExpr) -> bool {
+            matches!(&expression.inner, Expr::Call(call) if condition::is_status_function(&call.func))
+                || path_of(expression).is_some_and(
+                    |path| matches!(&path[..], [needs, _, result] if needs == "needs" && result == "result"),
+                )
+                || condition::children(expression).into_iter().any(is_about_status)
+        }
+        let text = self.condition().unwrap_or_default();
+        let Ok(tree) = condition::parse(&text) else { return Default::default() };
+        let spelled = |part: &SpannedExpr| match &part.inner {
+            Expr::BinExpr(binary) if binary.op == BinOp::Or && part.origin.raw == text => format!("({text})"),
+            _ => part.origin.raw.to_owned(),
+        };
+        let (status, others): (Vec<_>, Vec<_>) =
+            split(&tree).into_iter().partition(|part| is_about_status(part));
+        (status.into_iter().map(spelled).collect(), others.into_iter().map(spelled).collect())
+    }
+
     /// Whether its `if` lets it run after a job that it needs was skipped.
     pub fn survives_a_skip(self) -> bool {
-        fn overrides_success(expression: &github_actions_expressions::Expr) -> bool {
-            use github_actions_expressions::{Expr, call::Function};
-            matches!(expression, Expr::Call(call) if call.func != Function::Success && condition::is_status_function(&call.func))
-                || condition::children(expression).into_iter().any(|child| overrides_success(child))
-        }
-        self.condition()
-            .is_some_and(|text| condition::parse(&text).is_ok_and(|tree| overrides_success(&tree)))
+        let status = self.condition_parts().0.concat().to_lowercase();
+        ["always(", "cancelled(", "failure("].iter().any(|call| status.contains(call))
     }
 }
 

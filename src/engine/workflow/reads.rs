@@ -1,6 +1,6 @@
 //! Finds where a workflow's expressions read the outputs of a job or a step.
 
-use github_actions_expressions::{Expr, call::Function, literal::Literal, op::BinOp};
+use github_actions_expressions::{Expr, SpannedExpr, call::Function, literal::Literal, op::BinOp};
 
 use crate::engine::{
     condition::{self, name_of, path_of, unwrapped},
@@ -16,6 +16,8 @@ pub struct Read {
     /// The fields taken after `fromJSON`. None if the output is used as text.
     pub fields: Option<Vec<String>>,
     pub usage: Usage,
+    /// The expression holds when this is false.
+    pub is_inverted: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -39,7 +41,14 @@ impl Read {
                 .map(|read| Self { fields, ..read });
         }
         let [root, owner, outputs, output] = path_of(expression)?.try_into().ok()?;
-        let read = Self { from_step: root == "steps", owner, output, fields: None, usage: Usage::Other };
+        let read = Self {
+            from_step: root == "steps",
+            owner,
+            output,
+            fields: None,
+            usage: Usage::Other,
+            is_inverted: false,
+        };
         (outputs == "outputs" && (read.from_step || root == "needs")).then_some(read)
     }
 
@@ -52,7 +61,7 @@ impl Read {
     pub fn in_condition(text: &str) -> Vec<Self> {
         let mut reads = Vec::new();
         if let Ok(tree) = condition::parse(unwrapped(text)) {
-            collect(&tree, Usage::AsBoolean, &mut reads);
+            collect(&tree, Usage::AsBoolean, false, &mut reads);
         }
         reads
     }
@@ -82,11 +91,19 @@ impl Read {
     }
 }
 
-fn collect(expression: &Expr, usage: Usage, reads: &mut Vec<Read>) {
+fn collect(expression: &Expr, usage: Usage, is_inverted: bool, reads: &mut Vec<Read>) {
     if let Some(read) = Read::of(expression) {
-        return reads.push(Read { usage, ..read });
+        return reads.push(Read { usage, is_inverted, ..read });
     }
     let children = condition::children(expression);
+    let is_false = |child: &&SpannedExpr| child.origin.raw.trim_matches('\'').eq_ignore_ascii_case("false");
+    let inverts = match expression {
+        Expr::UnExpr { .. } => true,
+        Expr::BinExpr(binary) if matches!(binary.op, BinOp::Eq | BinOp::Neq) => {
+            (binary.op == BinOp::Neq) != children.iter().any(is_false)
+        }
+        _ => false,
+    };
     let usage = match expression {
         Expr::UnExpr { .. } => Usage::AsBoolean,
         Expr::BinExpr(binary) if matches!(binary.op, BinOp::And | BinOp::Or) => usage,
@@ -99,5 +116,5 @@ fn collect(expression: &Expr, usage: Usage, reads: &mut Vec<Read>) {
         Expr::BinExpr(_) => Usage::AsBoolean,
         _ => Usage::Other,
     };
-    children.into_iter().for_each(|child| collect(child, usage, reads));
+    children.into_iter().for_each(|child| collect(child, usage, is_inverted != inverts, reads));
 }
