@@ -111,6 +111,7 @@ fn partial_data_is_exit_2() {
     for (contents, message) in [
         ("<testsuites/>".to_owned(), "hold no test cases"),
         ("<testsuite name='S' errors='1'/>".to_owned(), "the suite `S` aborted"),
+        (junit(&["a"]) + "<![CDATA[" + &junit(&["b:no"]), "inside a CDATA section"),
         ("<html/>".to_owned(), "its root is <html>"),
         ("<testsuite><testcase></testsuite>".to_owned(), "malformed"),
         (statuses(&[]), "no test cases"),

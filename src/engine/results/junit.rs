@@ -276,6 +276,9 @@ fn skip_to_end_of_cdata(input: &mut impl BufRead) -> io::Result<()> {
     let mut tail = [0; 2];
     loop {
         let buffer = input.fill_buf()?;
+        if buffer.is_empty() {
+            return Err(io::Error::other("it is cut off inside a CDATA section"));
+        }
         let before = |at: usize, back: usize| {
             at.checked_sub(back).map_or_else(|| tail[2 + at - back], |at| buffer[at])
         };
@@ -284,7 +287,7 @@ fn skip_to_end_of_cdata(input: &mut impl BufRead) -> io::Result<()> {
         let length = end.map_or(buffer.len(), |at| at + 1);
         tail = [before(length, 2), before(length, 1)];
         input.consume(length);
-        if end.is_some() || length == 0 {
+        if end.is_some() {
             return Ok(());
         }
     }
