@@ -70,8 +70,16 @@ inputs:
   exit-code:
     description: For `results`. The test runner's exit status. If it is not 0, the reports must show a failure.
 
-# Outputs named after filters and jobs cannot be declared here, and declaring some would make linters refuse
-# the others. docs/action.md lists them all.
+# Filters, composed outputs and jobs add outputs of their own, and `results` adds counts; see docs/action.md.
+outputs:
+  plan:
+    description: The plan as JSON, with `run`, `matrix`, `filters` and `outputs`. The gate reads it too.
+  changes:
+    description: The names of the filters that are true, as a JSON array.
+  full:
+    description: Whether this is a full run.
+  green:
+    description: For `results`. Whether the verdict is green.
 
 runs:
   using: docker

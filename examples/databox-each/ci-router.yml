@@ -5,7 +5,7 @@ filters:
   sources:
     - 'packages/databox-sources/{databox_sources,tests}/<source>/**'
     - 'transforms/main/models/<source>/**'
-    - 'soda/contracts/<source>{,_staging}/**'
+    - 'soda/contracts/{,raw_}<source>{,_staging}/**'
     - '!{transforms/main/models,soda/contracts}/analytics/**'
   cross_cutting:
     - 'packages/databox/**'

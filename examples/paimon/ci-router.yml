@@ -5,8 +5,8 @@ routes:
   - { paths: 'docs/**', run: [docs] }
   - { paths: '**/*.md', run: [] }
 
-  # The scripts behind every job. (A change to this file or to ci.yml runs everything anyway.)
-  - { paths: ['tools/ci/**', '.github/workflows/ci-*.yml'], run: ['*'] }
+  # The scripts and workflows behind every job. A change to this file runs everything too.
+  - { paths: ['tools/ci/**', '.github/workflows/ci*.yml'], run: ['*'] }
   # Publishing, maintenance and project settings have their own triggers, or none.
   - { paths: ['.github/**', '.asf.yaml'], run: [] }
 

@@ -6,7 +6,7 @@ use super::{
 };
 use crate::{
     engine::config::{Config, PushMode},
-    git::{Error, Oid, Result, full_id},
+    git::{self, Oid, full_id},
 };
 
 pub struct Comparison {
@@ -17,12 +17,30 @@ pub struct Comparison {
     pub description: String,
 }
 
+pub enum NoDiff {
+    /// Such an event has none.
+    Expected(String),
+    Failed(git::Error),
+}
+
+impl From<git::Error> for NoDiff {
+    fn from(error: git::Error) -> Self {
+        Self::Failed(error)
+    }
+}
+
+type Result<T> = std::result::Result<T, NoDiff>;
+
 fn between(base: Oid, head: Oid, description: impl Into<String>) -> Result<Comparison> {
     Ok(Comparison { base, head: Some(head), description: description.into() })
 }
 
 fn no_diff<T>(reason: impl Into<String>) -> Result<T> {
-    Err(Error::Unavailable(reason.into()))
+    Err(NoDiff::Expected(reason.into()))
+}
+
+fn failed<T>(reason: impl Into<String>) -> Result<T> {
+    Err(git::Error::Unavailable(reason.into()).into())
 }
 
 fn short_name(name: &str) -> &str {
@@ -47,7 +65,7 @@ impl Workspace {
             (Kind::MergeGroup { target, .. }, _) => self.own_work_since(target),
             (Kind::Push { .. }, _) => self.push(config.push),
             (Kind::Other, _)
-                if self.branch().is_some() && (config.is_filters_input || self.names_a_ref()) =>
+                if self.branch().is_some() && (config.is_filters_input || self.other_ref().is_some()) =>
             {
                 self.against_branch(self.default_branch()?)
             }
@@ -72,10 +90,10 @@ impl Workspace {
     }
 
     /// The commit whose files are being tested, whether or not there is a diff.
-    pub fn head(&self) -> Result<Oid> {
-        match (&self.event.kind, self.inputs.head.get()) {
+    pub fn head(&self) -> git::Result<Oid> {
+        match (&self.event.kind, self.other_ref()) {
             (Kind::PullRequest(pull), _) => Ok(if pull.is_target { pull.head } else { self.own_commit() }),
-            (_, Some(name)) if self.names_a_ref() => self.resolve(name),
+            (_, Some(name)) => self.resolve(name),
             (Kind::MergeGroup { head, .. }, _) => Ok(*head),
             // For a tag, `after` may be the tag object.
             (Kind::Push { after: Some(after), .. }, _) if self.event.branch.is_some() => Ok(*after),
@@ -99,11 +117,11 @@ impl Workspace {
         let base = match (from_tip, pull.base) {
             (Some(Ok(base)), _) if base != pull.head => base,
             (_, Some(base)) => self.repository.merge_base(base, pull.head)?,
-            (Some(Err(error)), None) => return Err(error),
+            (Some(Err(error)), None) => return Err(error.into()),
             _ => pull.head,
         };
         if base == pull.head {
-            return no_diff("the pull request has no commits that its base lacks");
+            return failed("the pull request has no commits that its base lacks");
         }
         between(base, pull.head, "the pull request against its merge base")
     }
@@ -111,14 +129,14 @@ impl Workspace {
     fn push(&self, mode: PushMode) -> Result<Comparison> {
         let Some(branch) = self.branch() else { return no_diff("a tag has nothing to be compared with") };
         match mode {
-            _ if self.names_a_ref() => self.against_branch(self.default_branch()?),
+            _ if self.other_ref().is_some() => self.against_branch(self.default_branch()?),
             PushMode::Branch => self.against_branch(self.default_branch()?),
             PushMode::Before => self.since_before(),
             PushMode::LastSuccess => {
                 let head = self.head()?;
                 let base = self.last_success(branch, head)?;
                 if !self.repository.is_ancestor(base, head)? {
-                    return no_diff(format!(
+                    return failed(format!(
                         "the last successful run was of {base}, which is not an ancestor"
                     ));
                 }
@@ -174,7 +192,7 @@ impl Workspace {
     fn since_before(&self) -> Result<Comparison> {
         match self.event.kind {
             // `before` belongs to the pushed branch, and says nothing about another.
-            Kind::Push { .. } if self.names_a_ref() && self.branch() != self.event.branch.as_deref() => {
+            Kind::Push { .. } if self.other_ref().is_some() => {
                 no_diff("`ref` is not the branch that was pushed, and has nothing of its own")
             }
             Kind::Push { before: Some(before), .. } => {
@@ -189,11 +207,11 @@ impl Workspace {
         no_diff(format!("a {} run has nothing to be compared with", self.event.name))
     }
 
-    fn merge_base_with(&self, target: &str, head: Oid) -> Result<Oid> {
+    fn merge_base_with(&self, target: &str, head: Oid) -> git::Result<Oid> {
         self.repository.merge_base(self.resolve(target)?, head)
     }
 
-    fn resolve(&self, revision: &str) -> Result<Oid> {
+    fn resolve(&self, revision: &str) -> git::Result<Oid> {
         self.repository.resolve(revision, self.event.sha)
     }
 
@@ -201,14 +219,17 @@ impl Workspace {
         self.inputs.token.get().is_none() && !pull.is_target
     }
 
-    /// Whether `ref` names something other than the event's own branch, whose tip may have moved since.
-    fn names_a_ref(&self) -> bool {
-        self.inputs.head.get().is_some_and(|name| Some(short_name(name)) != self.event.branch.as_deref())
+    /// The `ref` input, unless it only spells out the event's own commit or branch, whose tip may have moved.
+    fn other_ref(&self) -> Option<&str> {
+        let is_own = |name: &str| {
+            Some(short_name(name)) == self.event.branch.as_deref() || full_id(name) == Some(self.event.sha)
+        };
+        self.inputs.head.get().filter(|name| !is_own(name))
     }
 
     /// The branch under test, or whatever else `ref` names.
     fn branch(&self) -> Option<&str> {
-        match self.inputs.head.get() {
+        match self.other_ref() {
             Some(name) => Some(short_name(name)).filter(|name| !name.starts_with("refs/tags/")),
             None => self.event.branch.as_deref(),
         }

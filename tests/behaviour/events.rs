@@ -78,6 +78,7 @@ fn a_tag_runs_everything_unless_it_has_a_base() {
         json!({ "before": ZERO, "after": world.origin.id("v2") }),
     ));
     assert_eq!(world.answer(&step), "all");
+    assert!(!world.run(&step).says("a tag has nothing to be compared with").stdout.contains("::warning"));
     assert_eq!(world.answer(&step.input("base", "v1")), "api");
 }
 
@@ -138,7 +139,10 @@ fn base_and_ref_override_the_event() {
     assert_eq!(world.answer(&manual().input("ref", "develop")), "web");
     assert_eq!(world.answer(&manual().input("base", &develop).input("ref", &first)), "api");
     let push = world.filtered(Step::push("topic", &first, &second));
-    assert_eq!(world.answer(&push.input("base", "refs/heads/topic")), "docs");
+    let push = push.input("base", "refs/heads/topic");
+    for own_ref in ["", "refs/heads/topic", &second] {
+        assert_eq!(world.answer(&push.clone().input("ref", own_ref)), "docs");
+    }
 }
 
 #[test]

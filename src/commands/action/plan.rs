@@ -8,7 +8,7 @@ use super::routing::{self, Routing};
 use crate::{
     commands::Exit,
     engine::{
-        config::Output,
+        config::{Config, Output},
         plan::{Matches, OwnFiles, Plan, PlanObject, Planner, Situation},
         problem::Problem,
         problem::Severity,
@@ -16,9 +16,13 @@ use crate::{
         size::SizeCheck,
     },
     files,
-    git::{self, Diff, or_reason},
+    git::{Diff, or_reason},
     github::{
-        api::encoded, comparison::Comparison, lists::ListFormat, outputs::Outputs, workspace::Workspace,
+        api::encoded,
+        comparison::{Comparison, NoDiff},
+        lists::ListFormat,
+        outputs::Outputs,
+        workspace::Workspace,
     },
     render::{self, console::Console},
 };
@@ -35,25 +39,14 @@ pub fn run(workspace: &Workspace, mut outputs: Outputs, console: &Console) -> Re
     let Routing { config, files } = routing::load(workspace, console)?;
     workspace.ignored_inputs().into_iter().for_each(|warning| console.warning(&Problem::new(warning)));
 
-    let compared = or_reason(
-        workspace.comparison(&config).and_then(|comparison| Ok((diff(workspace, &comparison)?, comparison))),
-    )?;
+    let compared = compare(workspace, &config, console, !fails_without_diff)?;
     let diff = compared.as_ref().map(|(diff, _)| diff).map_err(String::as_str);
-    match diff {
-        Err(reason) if fails_without_diff => {
-            console.error(
-                &Problem::new(format!("there is no diff: {reason}"))
-                    .help("`on-no-diff: fail` makes this a failure"),
-            );
-            return Ok(Exit::Red);
-        }
-        Err(reason) => console.annotate(
-            Severity::Warning,
-            None,
-            &format!("There is no diff, so everything runs: {reason}"),
-            None,
-        ),
-        Ok(_) => {}
+    if let (Err(reason), true) = (diff, fails_without_diff) {
+        console.error(
+            &Problem::new(format!("there is no diff: {reason}"))
+                .help("`on-no-diff: fail` makes this a failure"),
+        );
+        return Ok(Exit::Red);
     }
 
     let head = LazyCell::new(|| {
@@ -104,11 +97,29 @@ pub fn run(workspace: &Workspace, mut outputs: Outputs, console: &Console) -> Re
     Ok(Exit::green_if(sizes.passes()))
 }
 
-fn diff(workspace: &Workspace, comparison: &Comparison) -> git::Result<Diff> {
-    match comparison.head {
-        Some(head) => workspace.repository.diff(Some(comparison.base), head),
-        None => workspace.repository.diff_with_working_tree(comparison.base, false),
+/// The inner error is the reason why there is no diff.
+fn compare(
+    workspace: &Workspace,
+    config: &Config,
+    console: &Console,
+    warns: bool,
+) -> Result<Result<(Diff, Comparison), String>> {
+    let with_diff = |comparison: Comparison| {
+        let diff = match comparison.head {
+            Some(head) => workspace.repository.diff(Some(comparison.base), head),
+            None => workspace.repository.diff_with_working_tree(comparison.base, false),
+        };
+        Ok((diff?, comparison))
+    };
+    let compared = match workspace.comparison(config) {
+        Err(NoDiff::Expected(reason)) => return Ok(Err(reason)),
+        Err(NoDiff::Failed(error)) => or_reason(Err(error))?,
+        Ok(comparison) => or_reason(with_diff(comparison))?,
+    };
+    if let (Err(reason), true) = (&compared, warns) {
+        console.warning(&Problem::new(format!("There is no diff, so everything runs: {reason}")));
     }
+    Ok(compared)
 }
 
 fn describe(Comparison { base, head, description }: &Comparison) -> Prose {
