@@ -3,7 +3,7 @@
 use std::{
     collections::BTreeMap,
     fs::File,
-    io::{BufRead, BufReader, ErrorKind},
+    io::{self, BufRead, BufReader, ErrorKind},
     path::{Path, PathBuf},
     sync::atomic::{AtomicUsize, Ordering},
 };
@@ -77,15 +77,22 @@ fn expand(glob: &str) -> Result<Found> {
         }
     };
     for entry in WalkDir::new(root).max_depth(depth).follow_links(true).into_iter().filter_entry(is_new) {
-        let entry = match entry {
-            // A loop, a broken link, or no root at all.
-            Err(error) if error.io_error().is_none_or(|error| error.kind() == ErrorKind::NotFound) => {
-                continue;
-            }
-            entry => entry.with_context(|| format!("cannot search {} for reports", root.display()))?,
+        let path = match entry {
+            Ok(entry) if entry.file_type().is_dir() => continue,
+            Ok(entry) => entry.into_path(),
+            Err(error) => match (error.io_error().map(io::Error::kind), error.path()) {
+                // A broken link counts as a report if its name matches.
+                (Some(ErrorKind::NotFound), Some(path)) if error.depth() > 0 => path.to_owned(),
+                // A loop, or no root at all.
+                (None | Some(ErrorKind::NotFound), _) => continue,
+                _ => {
+                    return Err(error)
+                        .with_context(|| format!("cannot search {} for reports", root.display()));
+                }
+            },
         };
-        let relative = entry.path().strip_prefix(root)?;
-        if !entry.file_type().is_dir() && is_match(&mut set, relative)? {
+        let relative = path.strip_prefix(root)?;
+        if is_match(&mut set, relative)? {
             let shard = relative.parent().and_then(|parent| parent.components().next());
             found.insert(Path::new(fixed).join(relative), shard.map(|shard| Path::new(fixed).join(shard)));
         }

@@ -25,7 +25,7 @@ Examples:
 
 Exit status: 0 green, 1 red, 2 bad usage or partial data.")]
 pub struct Args {
-    /// JUnit XML or status JSON files. Quote globs; a leading ! excludes
+    /// JUnit XML or status JSON files, or a directory of XML files. Quote globs; a leading ! excludes
     #[arg(long, value_name = "GLOB", num_args = 1.., required = true)]
     reports: Vec<String>,
     /// Tests that are expected to fail, one suite#test a line
@@ -99,8 +99,9 @@ pub fn run(args: &Args, console: &Console, outputs: Option<Outputs>) -> Result<E
     }
     let is_green = match baseline_target.zip(known.as_ref()) {
         Some((path, known)) if verdict.a_new_baseline_settles_it() => {
-            files::write_atomically(path, known.regenerate(&head, &flaky).as_bytes())?;
-            render::results::show_written(console, &verdict, path);
+            let regenerated = known.regenerate(&head, &flaky);
+            files::write_atomically(path, regenerated.text.as_bytes())?;
+            render::results::show_written(console, &regenerated, path);
             true
         }
         unwritten => {

@@ -36,8 +36,15 @@ pub struct Skipped {
     pub jobs: Vec<String>,
 }
 
-/// What a plan runs, and how many of GitHub's jobs each of them is.
-type Selection = IndexMap<String, usize>;
+/// What a plan runs, by label. Several rows may share one.
+type Selection = IndexMap<String, Tally>;
+
+#[derive(Default)]
+struct Tally {
+    rows: usize,
+    /// With each row's shards.
+    job_runs: usize,
+}
 
 pub struct Replayer<'a, 'c> {
     planner: &'a Planner<'c>,
@@ -75,8 +82,8 @@ impl<'a, 'c> Replayer<'a, 'c> {
         ran.iter().for_each(|&label| *self.replay.runs.entry(label.clone()).or_default() += 1);
         let extra = selected.iter().filter(|(label, _)| !self.everything.contains_key(*label));
         self.replay.job_runs_without_routing +=
-            self.everything.iter().chain(extra).map(|(_, count)| count).sum::<usize>();
-        self.replay.job_runs += selected.values().sum::<usize>();
+            self.everything.iter().chain(extra).map(|(_, tally)| tally.job_runs).sum::<usize>();
+        self.replay.job_runs += selected.values().map(|tally| tally.job_runs).sum::<usize>();
         self.replay.commits += 1;
         if self.is_everything(&selected) {
             self.replay.full_runs += 1;
@@ -84,11 +91,16 @@ impl<'a, 'c> Replayer<'a, 'c> {
         }
         if let (Some(old), Some(skipped)) = (self.against, &mut self.replay.skipped) {
             // A job that now has no rows still runs what its rows did.
-            let still_runs = |label: &String| {
-                ran.contains(label) || label.split('/').next().is_some_and(|job| selected.contains_key(job))
+            let still_runs = |label: &String, before: &Tally| match selected.get(label) {
+                Some(now) => now.rows >= before.rows,
+                None => {
+                    ran.contains(label)
+                        || label.split('/').next().is_some_and(|job| selected.contains_key(job))
+                }
             };
+            let before = selection(&old.plan(situation)?).into_iter();
             let jobs: Vec<String> =
-                selection(&old.plan(situation)?).into_keys().filter(|label| !still_runs(label)).collect();
+                before.filter(|(label, tally)| !still_runs(label, tally)).map(|(label, _)| label).collect();
             if !jobs.is_empty() {
                 skipped.push(Skipped { commit: commit.to_owned(), subject: subject.to_owned(), jobs });
             }
@@ -132,13 +144,18 @@ fn selection(plan: &Plan) -> Selection {
     let config = plan.config;
     if config.jobs.is_empty() {
         let filters = config.filters.iter().zip(&plan.values.filters);
-        return filters.filter(|&(_, &value)| value).map(|(filter, _)| (filter.name.clone(), 1)).collect();
+        return filters
+            .filter(|&(_, &value)| value)
+            .map(|(filter, _)| (filter.name.clone(), Tally { rows: 1, job_runs: 1 }))
+            .collect();
     }
     let mut selection = Selection::new();
     for (job, planned) in config.jobs.iter().zip(&plan.jobs) {
-        planned
-            .selected()
-            .for_each(|row| *selection.entry(row.label(job)).or_default() += job.shards.unwrap_or(1));
+        for row in planned.selected() {
+            let tally = selection.entry(row.label(job)).or_default();
+            tally.rows += 1;
+            tally.job_runs += job.shards.unwrap_or(1);
+        }
     }
     selection
 }

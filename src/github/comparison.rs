@@ -57,7 +57,9 @@ impl Workspace {
                 description: "uncommitted changes".into(),
             }),
             (Kind::PullRequest(pull), Some(base)) if self.uses_base_input(pull) => {
-                between(self.resolve(base)?, self.resolve("HEAD")?, format!("the checkout against {base}"))
+                // As dorny/paths-filter, the checkout, but only if it is of this pull request.
+                let head = if self.resolve("HEAD")? == pull.head { pull.head } else { self.own_commit() };
+                between(self.resolve(base)?, head, format!("the pull request against {base}"))
             }
             (Kind::PullRequest(pull), _) => self.pull_request(pull),
             (Kind::Push { after: None, .. }, _) => no_diff("the push deleted its ref"),

@@ -8,7 +8,7 @@ use super::{Page, console::Console};
 use crate::engine::{
     problem::Severity,
     prose::{Prose, Tone, code, counted, prose},
-    results::{Counts, Finding, Kind, TestResult, Verdict},
+    results::{Counts, Finding, Kind, Regenerated, TestResult, Verdict},
 };
 
 /// GitHub shows ten annotations of a level for each step.
@@ -78,15 +78,14 @@ pub fn show(console: &Console, verdict: &Verdict, counts: Counts) {
     console.page(&page);
 }
 
-pub fn show_written(console: &Console, verdict: &Verdict, baseline: &std::path::Path) {
-    let (added, removed) =
-        (verdict.count(Kind::NewFailure), verdict.count(Kind::NowPassing) + verdict.count(Kind::Stale));
+pub fn show_written(
+    console: &Console,
+    Regenerated { added, removed, .. }: &Regenerated,
+    path: &std::path::Path,
+) {
     let mut page = Page::default();
-    page.heading(prose!["Wrote ", code(baseline.as_os_str().as_encoded_bytes())]);
-    page.paragraph(format!(
-        "Review and commit it: {} added, and {removed} that passed or did not run removed.",
-        counted(added, "new failure")
-    ));
+    page.heading(prose!["Wrote ", code(path.as_os_str().as_encoded_bytes())]);
+    page.paragraph(format!("Review and commit it: {} added, {removed} removed.", counted(*added, "test")));
     console.page(&page);
 }
 

@@ -156,7 +156,10 @@ fn unknown_output() {
     let (filter, section, matrix, good) =
         (reading("filters.wbe"), reading("jobs"), reading("matrix.build"), reading("filters.WEB"));
     let failing: [Edits; 6] = [
-        &[("steps.route.outputs.plan", "steps.route.outputs.changes")],
+        &[(
+            "plan: ${{ steps.route.outputs.plan }}",
+            "plan: ${{ steps.route.outputs.changes }}\n      p: ${{ steps.route.outputs.plan }}",
+        )],
         &[(".run.test", ".run.tests")],
         &[("outputs.run_build", "outputs.run_biuld")],
         &[("    strategy:", &filter)],
@@ -408,5 +411,53 @@ fn each_selects_all() {
         "each-selects-all",
         &[&with("  build: { each: web, if: full || web }")],
         &[&with("  build: { each: web, if: full }")],
+    );
+}
+
+#[test]
+fn other_ways_to_write_a_sound_workflow() {
+    let passing: [Edits; 4] = [
+        &[("outputs.plan).run.test", "outputs.plan || '{}').run.test")],
+        &[
+            ("steps.route.outputs.run_build", "toJSON(steps.route.outputs)"),
+            ("needs.plan.outputs.build ==", "fromJSON(needs.plan.outputs.build).run_build =="),
+        ],
+        &[("always()", "${{ (always()) }}"), ("toJSON(needs)", "env.NEEDS")],
+        &[("    outputs:\n", "    runs-on: [self-hosted, linux, windows-cross]\n    outputs:\n")],
+    ];
+    finding("if-ignores-plan", &[&[(".run.test", ".run.test || true")]], &passing);
+}
+
+#[test]
+fn subtler_faults_in_the_wiring() {
+    let single_outputs = [
+        (
+            "plan: ${{ steps.route.outputs.plan }}",
+            "test: ${{ steps.route.outputs.run_test }}\n      rows: ${{ steps.route.outputs.matrix_test }}",
+        ),
+        ("outputs.plan).run.test", "outputs.test)"),
+        ("outputs.plan).matrix.test", "outputs.rows)"),
+    ];
+    finding("output-not-passed", &[&single_outputs], &[]);
+    let list = ("    outputs:\n", "    outputs:\n      list: ${{ steps.route.outputs.web_files }}\n");
+    finding(
+        "unknown-output",
+        &[&[list], &[(".matrix.test", ".matrix.test.includes")]],
+        &[&[list, ("{ id: route,", "{ id: route, with: { list-files: json },")]],
+    );
+
+    let rows = (
+        "    needs: plan\n",
+        "    needs: plan\n    strategy: { matrix: '${{ fromJSON(needs.plan.outputs.plan).matrix.build }}' }\n",
+    );
+    let unplanned = [
+        ("  result:", "  pre: { if: github.ref == 'x' }\n  result:"),
+        ("build, test]", "build, test, pre]"),
+        ("[plan, build]", "[plan, build, pre]"),
+    ];
+    finding(
+        "skippable-need",
+        &[&[rows, ("  build: web", "  build: { matrix: [if: web] }")], &unplanned],
+        &[],
     );
 }

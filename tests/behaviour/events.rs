@@ -247,6 +247,7 @@ fn on_pull_requests_base_counts_only_without_a_token() {
     world.origin.touch(&["web/b"]);
     let step = world.filtered(world.pull_request(|repo| repo.touch(&["docs/b"]))).input("base", &world.start);
     assert_eq!(world.answer(&step), "web docs");
+    assert_eq!(step.run(&world.origin.checkout(&world.start)).filters(), "web docs");
     assert_eq!(world.run(&step.input("token", "t")).says("::warning::`base` is ignored").filters(), "docs");
 }
 

@@ -52,6 +52,11 @@ fn against_lists_the_commits_on_which_less_runs() {
     assert_eq!(repo.cli(&["replay", "--against", "old.yml", "--json"]).json()["skipped"], skipped);
     repo.cli(&["replay", "--against", "old.yml"]).says(&repo.id("main~2")[..10]);
     repo.cli(&["replay", "--config", "old.yml", "--against", CONFIG]).says("skips nothing");
+    repo.write("old.yml", ROUTES.replace("id: web]", "id: web, { id: web, os: mac }]"));
+    assert_eq!(
+        repo.cli(&["replay", "--against", "old.yml", "--json"]).json()["skipped"][0]["jobs"],
+        json!(["test/web"])
+    );
 }
 
 #[test]

@@ -147,7 +147,7 @@ fn flaky_tests_and_errors_are_reported_and_never_gate() {
         ("known", "S#d"),
         ("list.txt", "# comment\n[R-T]*#b*\n?#d\ns#c\nS#a*"),
         ("list.csv", "# comment\rclass,method,\r\n S , a ,\r\n"),
-        ("errors", "# comment\n\n<timed +out>"),
+        ("errors", "# comment\n\nx{y\n\\<timed {,2}out\\> y\\Z"),
     ]);
     let base = "--reports r.xml --known-failures known";
     assert_eq!(

@@ -26,9 +26,7 @@ fn it_keeps_comments_and_order_and_leaves_flaky_tests_out() {
     std::os::unix::fs::symlink("real", repo.path.join("known")).unwrap();
     let enforce = "--reports r.xml --known-failures known --flaky flaky --flaky-errors errors";
 
-    results(&repo, &format!("{enforce} --write-baseline copy"))
-        .exits(0)
-        .says("2 new failures added, and 2 that passed or did not run removed");
+    results(&repo, &format!("{enforce} --write-baseline copy")).exits(0).says("2 tests added, 3 removed");
     assert_eq!(repo.read("real"), old);
     results(&repo, &format!("{enforce} --write-baseline")).exits(0);
     assert_eq!(repo.read("real"), "# header\r\nS#z\r\n\r\n# why\r\n  S#skipped\r\nS#noisy\r\nS#b\r\nS#c\r\n");
@@ -49,6 +47,7 @@ fn it_never_writes_from_partial_or_doubtful_data() {
         ("s --shards 2", 2),
         ("s cut.xml", 2),
         ("none/*", 2),
+        ("s --exit-code 137", 2),
         ("skip.xml", 1),
         ("s --control-reports skip.xml", 1),
     ] {
@@ -56,6 +55,18 @@ fn it_never_writes_from_partial_or_doubtful_data() {
         assert_eq!(repo.read("known"), "S#old");
     }
     results(&repo, "--reports s --write-baseline").exits(2).says("no file to write");
+}
+
+#[test]
+fn an_abort_does_not_drop_the_tests_that_it_kept_from_running() {
+    let repo = with_files(&[
+        ("a.xml", &junit(&["a"])),
+        ("b.xml", "<testsuite name='T' errors='1'/>"),
+        ("known", "T#x\nS#a\n"),
+        ("errors", "failure"),
+    ]);
+    results(&repo, "--reports *.xml --known-failures known --flaky-errors errors --write-baseline").exits(0);
+    assert_eq!(repo.read("known"), "T#x\nT#<suite aborted>\n");
 }
 
 fn name() -> impl Strategy<Value = String> {

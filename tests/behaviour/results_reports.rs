@@ -29,6 +29,8 @@ fn what_junit_producers_write() {
             "<testsuite name='T' errors='1'><testcase name='a'/></testsuite>",
             "1: new_failures T#<suite aborted>",
         ),
+        ("<testcase name='a' status='FAILED'/>", "1: new_failures a"),
+        ("<testcase name='a'><testcase name='b'><failure/></testcase></testcase>", "1: new_failures b"),
         ("<error message='set-up failed'/>", "1: new_failures <suite aborted>"),
         ("<testcase name='a'><failure/></testcase><testcase name='a'/>", "1: new_failures a"),
     ] {
@@ -165,4 +167,6 @@ fn reports_behind_a_link_are_read_once() {
         std::os::unix::fs::symlink(target, repo.path.join(link)).unwrap();
     }
     assert_eq!(results(&repo, "--reports out/**/*.xml --json").exits(1).json()["tests"], 2);
+    std::os::unix::fs::symlink("gone", repo.path.join("out/lost.xml")).unwrap();
+    results(&repo, "--reports out/**/*.xml").exits(2).says("out/lost.xml is unusable");
 }

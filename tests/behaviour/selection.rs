@@ -218,3 +218,14 @@ fn a_failing_config_test_stops_the_action_and_names_the_rule() {
         .says("`spark/README.md` takes the route `**/*.md` on line 10");
     assert!(outcome.outputs.is_empty());
 }
+
+#[test]
+fn a_value_exists_whatever_status_its_filter_asks_for() {
+    let repo = Repo::with(&[
+        ("src/a/kept", ""),
+        (CONFIG, "filters: { s: [deleted: 'src/<n>/**'] }\njobs: { t: { each: s } }"),
+    ]);
+    for paths in ["D\tsrc/a/old D\tsrc/b/old", CONFIG] {
+        assert_eq!(repo.plan(paths, &[]).json()["matrix"]["t"]["include"], json!([{ "n": "a" }]));
+    }
+}

@@ -58,7 +58,8 @@ fn coverage(config: &Config, workflow: &Workflow, gate: Step, findings: &mut Fin
 
 fn always_runs(workflow: &Workflow, gate: Step, findings: &mut Findings) {
     let is_always = |node: &Node| {
-        condition_of(node).is_some_and(|text| text.replace(' ', "").eq_ignore_ascii_case("always()"))
+        condition_of(node)
+            .is_some_and(|text| text.replace([' ', '(', ')'], "").eq_ignore_ascii_case("always"))
     };
     let mut report = |place: Option<&Node>, message: &str, help: &str| {
         let place = place.map_or_else(|| workflow.place(gate.job.key), |node| workflow.place(node));

@@ -1,6 +1,7 @@
 //! `check`: finds the ways in which routing rots. Each finding's id is a heading in `docs/checks.md`.
 
 mod gating;
+mod obedience;
 mod reachability;
 mod steps;
 mod tree;
@@ -83,9 +84,12 @@ pub fn audit(planner: &Planner, config_files: &[String], workflows: &[Arc<Source
     for &routed in &routed {
         steps::check(routed, &mut findings);
         wiring::reads(config, routed, &mut findings);
+        if routed.workflow.gate().is_some() {
+            wiring::plan_reaches_the_gate(routed, &mut findings);
+        }
         if routed.workflow.gate().is_some() || !any_gate {
             gating::check(config, routed, &mut findings);
-            wiring::planned_jobs(config, routed, &mut findings);
+            obedience::check(config, routed, &mut findings);
             reachability::skippable_needs(config, routed, &mut findings);
         }
     }

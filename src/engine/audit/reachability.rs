@@ -56,7 +56,7 @@ pub fn each_selects_all(config: &Config, findings: &mut Findings) {
     }
 }
 
-pub fn skippable_needs(config: &Config, Routed { workflow, .. }: Routed, findings: &mut Findings) {
+pub fn skippable_needs(config: &Config, Routed { workflow, planner }: Routed, findings: &mut Findings) {
     let gate = workflow.gate();
     let covered: Vec<_> =
         (0..config.jobs.len()).map(|needed| LazyCell::new(move || covered_by(config, needed))).collect();
@@ -71,28 +71,45 @@ pub fn skippable_needs(config: &Config, Routed { workflow, .. }: Routed, finding
             .filter_map(|(id, node)| Some((workflow.job(&id).filter(|job| job.survives_a_skip())?, node)));
         let beyond = survivors
             .flat_map(|(survivor, node)| workflow.upstream(survivor).into_iter().map(move |id| (id, node)));
+        let skipped_with = |id: &str, node| {
+            let message =
+                format!("`{}` must run when `{id}` may be skipped, and would be skipped with it", job.id());
+            workflow.place(node).problem(message)
+        };
         for (id, node) in job.needs().chain(beyond) {
-            let Some(needed) = config.job(&id) else { continue };
+            let Some(needed) = config.job(&id) else {
+                let may_be_skipped = |other: crate::engine::workflow::Job| {
+                    !other.is(planner.job.id()) && !other.condition_parts().1.is_empty()
+                };
+                if workflow.job(&id).is_some_and(may_be_skipped) {
+                    let help = format!(
+                        "plan `{id}` too, with its `if` in the config, and give `{}` the same `needs` there",
+                        job.id()
+                    );
+                    findings.error("skippable-need", skipped_with(&id, node).help(help));
+                }
+                continue;
+            };
             if config.jobs[needed].always_runs() || planned.is_some_and(|planned| covered[needed][planned]) {
                 continue;
             }
             let (job, id) = (job.id(), &config.jobs[needed].name);
-            let problem = workflow.place(node).problem(format!(
-                "`{job}` must run when `{id}` may be skipped, and would be skipped with it"
-            ));
             let help = format!(
                 "in the config, give the job `{job}` `needs: [{id}]`, which selects the two together"
             );
-            findings.error("skippable-need", problem.help(help));
+            findings.error("skippable-need", skipped_with(id, node).help(help));
         }
     }
 }
 
 /// For each job, whether `needed` is sure to run whenever that job does.
 fn covered_by(config: &Config, needed: usize) -> Vec<bool> {
+    // Selecting a job whose every row has an `if` may select no row.
+    let has_a_sure_row = config.jobs[needed].rows.iter().any(|row| row.condition.is_none());
     let mut pulls_in = vec![false; config.jobs.len()];
     for &index in &config.job_order {
-        pulls_in[index] = index == needed || config.jobs[index].needs.iter().any(|&need| pulls_in[need]);
+        pulls_in[index] =
+            index == needed || has_a_sure_row && config.jobs[index].needs.iter().any(|&need| pulls_in[need]);
     }
     let pullers = || (0..config.jobs.len()).filter(|&index| pulls_in[index]);
     let outputs: Vec<&Condition> = config.outputs.iter().map(|output| &output.condition).collect();

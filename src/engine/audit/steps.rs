@@ -6,8 +6,11 @@ use crate::engine::{condition::unwrapped, yaml::Node};
 pub fn check(Routed { workflow, planner }: Routed, findings: &mut Findings) {
     let gate = workflow.gate();
     for runner in [planner].iter().chain(&gate).filter_map(|step| step.job.node.get("runs-on")) {
+        // A runner of one's own can have any label, but GitHub gives it one for its system.
         let lacks_docker = |label: &String| {
-            ["macos", "windows", "ubuntu-slim"].iter().any(|start| label.to_lowercase().starts_with(start))
+            let label = label.to_lowercase();
+            let system = if runner.items().len() == 1 { label.split('-').next() } else { Some(&label[..]) };
+            matches!(system, Some("macos" | "windows")) || label == "ubuntu-slim"
         };
         if let Some(label) = runner.items().iter().filter_map(Node::text).find(lacks_docker) {
             let problem =
@@ -19,9 +22,8 @@ pub fn check(Routed { workflow, planner }: Routed, findings: &mut Findings) {
         }
     }
 
-    let is_context = |input: String| {
-        unwrapped(&input).replace(' ', "").eq_ignore_ascii_case("toJSON(needs)") && input.contains("${{")
-    };
+    let is_context =
+        |input: String| input.contains("${{") && !unwrapped(&input).eq_ignore_ascii_case("needs");
     if let Some(gate) = gate.filter(|gate| !gate.input("needs").is_some_and(is_context)) {
         let problem = workflow
             .place(gate.node.get("with").unwrap_or(gate.node))

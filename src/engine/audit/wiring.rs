@@ -1,15 +1,23 @@
-//! Does the workflow read what the plan holds, and does each planned job obey it?
+//! Does the workflow read what the plan holds?
 
 use super::{Findings, Routed};
 use crate::engine::{
     config::{Config, Output},
     plan::PlanObject,
     problem::Problem,
-    workflow::{Job, Read, Usage},
+    workflow::{Job, Read},
 };
 
 /// A problem, and the id of its finding.
 type Fault = (&'static str, Problem);
+
+#[derive(PartialEq)]
+pub enum Meaning {
+    Output(Output),
+    /// Computed from ci-router's outputs, in a way that is not followed here.
+    Derived,
+    Unrelated,
+}
 
 pub fn reads(config: &Config, routed: Routed, findings: &mut Findings) {
     let wiring = Wiring::new(config, routed);
@@ -23,74 +31,34 @@ pub fn reads(config: &Config, routed: Routed, findings: &mut Findings) {
     }
 }
 
-pub fn planned_jobs(config: &Config, routed: Routed, findings: &mut Findings) {
-    let (wiring, workflow) = (Wiring::new(config, routed), routed.workflow);
-    for (index, planned) in config.jobs.iter().enumerate() {
-        let Some(job) = workflow.job(&planned.name) else { continue };
-        let (name, plan) =
-            (&planned.name, format!("fromJSON(needs.{}.outputs.plan)", routed.planner.job.id()));
-        // A read that is already reported as broken is given the benefit of the doubt.
-        let is = |read: &Read, output| wiring.resolve(job, read).map_or(true, |found| found == Some(output));
-
-        let reads = Read::in_condition(&job.condition().unwrap_or_default());
-        let cause = match reads.iter().find(|read| is(read, Output::Run(index))) {
-            None if planned.always_runs()
-                && job.condition().is_none_or(|_| job.survives_a_skip() && reads.is_empty()) =>
-            {
-                None
-            }
-            None => Some("does not read its own entry in the plan"),
-            Some(Read { fields: None, usage: Usage::AsBoolean, .. }) => {
-                Some("takes text for a boolean, and 'false' is truthy")
-            }
-            Some(Read { fields: Some(_), usage: Usage::ComparedWithText, .. }) => {
-                Some("compares a boolean with text")
-            }
-            Some(Read { is_inverted: true, .. }) => Some("is the opposite of the plan"),
-            Some(_) => None,
-        };
-        let place = job.node.get("if").map_or_else(|| workflow.place(job.key), |node| workflow.place(node));
-        if let Some(cause) = cause {
-            let problem = place.problem(format!("the `if` of `{name}` {cause}"));
-            findings.error("if-ignores-plan", problem.help(format!("write `if: {plan}.run.{name}`")));
-        } else if let Some(extra) =
-            job.condition_parts().1.iter().find(|part| Read::in_condition(part).is_empty())
-            && planned.required
-        {
-            let problem = place.problem(format!(
-                "when `{extra}` is false, `{name}` can be selected and skipped, which is red"
-            ));
-            findings.warning(
-                "narrowed-if",
-                problem.help("move that part into the config, or plan the job with `required: false`"),
-            );
-        }
-        // A reusable workflow gets its matrix as an input.
-        let matrix_reads =
-            || ["strategy", "with"].into_iter().filter_map(|key| job.node.get(key)).flat_map(Read::under);
-        if planned.has_matrix && !matrix_reads().any(|(read, _)| is(&read, Output::Matrix(index))) {
-            let problem = workflow
-                .place(job.key)
-                .problem(format!("`{name}` does not use the rows that the plan selects"));
-            let help = format!("under `strategy`, write `matrix: ${{{{ {plan}.matrix.{name} }}}}`");
-            findings.error("matrix-ignores-plan", problem.help(help));
-        }
+/// The gate finds the plan among the planner job's outputs.
+pub fn plan_reaches_the_gate(Routed { workflow, planner }: Routed, findings: &mut Findings) {
+    let outputs = planner.job.node.get("outputs").into_iter().flat_map(Read::under);
+    if !outputs.map(|(read, _)| read).any(|read| read.output == "plan" && read.fields.is_none()) {
+        let step = planner.id().unwrap_or_else(|| "route".to_owned());
+        let problem = workflow
+            .place(planner.job.key)
+            .problem("this job does not pass on `plan`, so the gate is always red");
+        findings.error(
+            "output-not-passed",
+            problem.help(format!("add `plan: ${{{{ steps.{step}.outputs.plan }}}}` to its `outputs`")),
+        );
     }
 }
 
-struct Wiring<'a> {
+pub struct Wiring<'a> {
     config: &'a Config,
     routed: Routed<'a>,
     outputs: Vec<(String, Output)>,
 }
 
 impl<'a> Wiring<'a> {
-    fn new(config: &'a Config, routed: Routed<'a>) -> Self {
+    pub fn new(config: &'a Config, routed: Routed<'a>) -> Self {
         Self { config, routed, outputs: config.output_names() }
     }
 
-    /// The output of ci-router that a read in `job` comes down to, if any.
-    fn resolve(&self, job: Job, read: &Read) -> Result<Option<Output>, Fault> {
+    /// The output of ci-router that a read in `job` comes down to.
+    pub fn resolve(&self, job: Job, read: &Read) -> Result<Meaning, Fault> {
         let planner = self.routed.planner;
         let is_planner_step = |read: &Read| read.from_step && planner.is(&read.owner);
         let fields = read.fields.clone().unwrap_or_default();
@@ -98,7 +66,7 @@ impl<'a> Wiring<'a> {
             return self.output(&read.output, &fields).map_err(|problem| ("unknown-output", problem));
         }
         if read.from_step || !planner.job.is(&read.owner) {
-            return Ok(None);
+            return Ok(Meaning::Unrelated);
         }
 
         let (id, output) = (planner.job.id(), &read.output);
@@ -132,7 +100,10 @@ impl<'a> Wiring<'a> {
                 ),
                 format!("give the ci-router step `id: {}`", source.owner),
             ),
-            _ => Ok(None),
+            None if passed.text().is_some_and(|text| text.contains(&format!("steps.{step}.outputs"))) => {
+                Ok(Meaning::Derived)
+            }
+            _ => Ok(Meaning::Unrelated),
         }
     }
 
@@ -142,21 +113,28 @@ impl<'a> Wiring<'a> {
     }
 
     /// What an output, and fields within it, stand for. `plan.run.x` is the same as `run_x`.
-    fn output(&self, name: &str, fields: &[String]) -> Result<Option<Output>, Problem> {
+    fn output(&self, name: &str, fields: &[String]) -> Result<Meaning, Problem> {
         let output =
             Problem::choose("output", name, self.outputs.iter().map(|(name, output)| (&name[..], *output)))?;
+        let lists_files = self.routed.planner.input("list-files").is_some_and(|format| format != "none");
+        if matches!(output, Output::Files(_)) && !lists_files {
+            return Err(Problem::new(format!("there is no `{name}` without `list-files`"))
+                .help("set it on the ci-router step"));
+        }
         if let (false, [field, ..]) = (matches!(output, Output::Plan | Output::Matrix(_)), fields) {
             let problem = Problem::new(format!(
                 "this reads the field `{field}` of the output `{name}`, which has none"
             ));
             return Err(problem.help("the planner job should pass on the `plan` output here"));
         }
-        let (Output::Plan, [section, rest @ ..]) = (output, fields) else { return Ok(Some(output)) };
+        let (Output::Plan, [section, rest @ ..]) = (output, fields) else {
+            return Ok(Meaning::Output(output));
+        };
         let example = serde_json::to_value(PlanObject::default()).unwrap_or_default();
         let sections: Vec<_> =
             example.as_object().into_iter().flatten().map(|(name, _)| (&name[..], ())).collect();
         Problem::choose("field of the plan", section, sections)?;
-        let Some(member) = rest.first() else { return Ok(None) };
+        let Some(member) = rest.first() else { return Ok(Meaning::Unrelated) };
         let config = self.config;
         let jobs = || config.jobs.iter().zip(0..);
         let (kind, members): (_, Vec<(&str, Output)>) = match section.as_str() {
@@ -176,8 +154,11 @@ impl<'a> Wiring<'a> {
                 "output",
                 config.outputs.iter().zip(0..).map(|(o, i)| (&o.name[..], Output::Composed(i))).collect(),
             ),
-            _ => return Ok(None),
+            _ => return Ok(Meaning::Unrelated),
         };
-        Problem::choose(kind, member, members).map(Some)
+        if let ("matrix", [_, field, ..]) = (section.as_str(), rest) {
+            Problem::choose("field of a matrix", field, [("include", ())])?;
+        }
+        Problem::choose(kind, member, members).map(Meaning::Output)
     }
 }

@@ -100,8 +100,20 @@ impl<'a> Matches<'a> {
     }
 
     pub fn captured(&self, filter: usize) -> CapturedValues {
+        self.captured_where(filter, |matched| matched.has(filter))
+    }
+
+    /// For tracked files: a value exists whichever statuses the filter asks for.
+    pub fn captured_with_any_status(&self, filter: usize) -> CapturedValues {
+        let paths = &self.config.filters[filter].paths;
+        self.captured_where(filter, |matched| {
+            Status::EXACT.iter().any(|&status| paths.matches(status, |entry| matched.is_hit(entry)))
+        })
+    }
+
+    fn captured_where(&self, filter: usize, keep: impl Fn(&Match) -> bool) -> CapturedValues {
         let mut captured = CapturedValues::default();
-        for stretch in self.stretches.iter().filter(|stretch| stretch.matched.has(filter)) {
+        for stretch in self.stretches.iter().filter(|stretch| keep(&stretch.matched)) {
             let hits: Vec<_> =
                 self.config.filters[filter].paths.includes().filter(|e| stretch.matched.is_hit(e)).collect();
             for index in stretch.changes.clone() {

@@ -14,6 +14,12 @@ pub struct Baseline {
     entries: Vec<(TestId, Place)>,
 }
 
+pub struct Regenerated {
+    pub text: String,
+    pub added: usize,
+    pub removed: usize,
+}
+
 impl Baseline {
     pub fn read(source: &Arc<Source>) -> Self {
         Self {
@@ -39,13 +45,15 @@ impl Baseline {
     }
 
     /// The file for this run. Comments stay, and so do entries that failed or were skipped, in their order.
-    pub fn regenerate(&self, run: &Run, flaky: &FlakyTests) -> String {
+    pub fn regenerate(&self, run: &Run, flaky: &FlakyTests) -> Regenerated {
         let text = &self.source.text;
         let newline = ["\r\n", "\r"].into_iter().find(|ending| text.contains(ending)).unwrap_or("\n");
         let (mut written, mut copied_to) = (String::new(), 0);
+        // After an abort, a test that did not appear may just not have been reached.
+        let has_abort = run.results.keys().any(|id| &*id.name == TestId::ABORTED);
         let mut kept = HashSet::default();
         for (id, line) in self.resolve(run) {
-            let stays = run.results.get(id).is_some_and(|result| result.outcome != Outcome::Passed);
+            let stays = run.results.get(id).map_or(has_abort, |result| result.outcome != Outcome::Passed);
             if !(stays && kept.insert(id)) {
                 written += &text[copied_to..line.bytes.start];
                 let rest = &text[line.bytes.end..];
@@ -61,8 +69,8 @@ impl Baseline {
             run.results.iter().filter(|(id, result)| result.is_firm_failure() && !flaky.contains(id));
         let mut added: Vec<&TestId> = failing.map(|(id, _)| id).filter(|id| !kept.contains(id)).collect();
         added.sort_unstable();
-        written.extend(added.into_iter().map(|id| id.to_line() + newline));
-        written
+        written.extend(added.iter().map(|id| id.to_line() + newline));
+        Regenerated { text: written, added: added.len(), removed: self.entries.len() - kept.len() }
     }
 }
 

@@ -30,6 +30,12 @@ impl Run {
     }
 
     pub fn require_agreement_with(&self, exit_code: i64) -> Result<(), Problem> {
+        // A shell reports a process that a signal ended as 128 and the signal's number.
+        if (129..160).contains(&exit_code) {
+            let problem =
+                format!("the test runner was killed (exit status {exit_code}), so its reports are partial");
+            return Err(Problem::new(problem).help("run the tests again"));
+        }
         if exit_code == 0 || self.results.values().any(|result| result.outcome == Outcome::Failed) {
             return Ok(());
         }

@@ -37,7 +37,6 @@ struct Suite {
 struct Case {
     id: TestId,
     is_skipped: bool,
-    has_not_run: bool,
     failure: Option<FailureText>,
 }
 
@@ -52,7 +51,7 @@ struct Parser<'a> {
     trusts_counters: bool,
     open: Vec<Element>,
     suites: Vec<Suite>,
-    case: Option<Case>,
+    open_cases: Vec<Case>,
     cases: Vec<(TestId, TestResult)>,
     has_root: bool,
 }
@@ -64,7 +63,7 @@ pub fn read(input: impl BufRead, signatures: &Signatures, trusts_counters: bool)
         trusts_counters,
         open: vec![],
         suites: vec![],
-        case: None,
+        open_cases: vec![],
         cases: vec![],
         has_root: false,
     };
@@ -107,13 +106,13 @@ impl Parser<'_> {
     fn start(&mut self, tag: &BytesStart) -> Result<(), String> {
         let parent = self.open.last().copied();
         let element = match (tag.local_name().into_inner(), parent) {
-            ("testsuites" | "testsuite", _) if self.case.is_none() => self.start_suite(tag)?,
+            ("testsuites" | "testsuite", _) if self.open_cases.is_empty() => self.start_suite(tag)?,
             (root, None) => return Err(format!("its root is <{root}>, not <testsuites> or <testsuite>")),
-            ("testcase", _) if self.case.is_none() => self.start_case(tag)?,
+            ("testcase", _) => self.start_case(tag)?,
             ("failure" | "error", Some(Element::Case | Element::Suite)) => {
                 let [message, error_type] = attributes(tag, ["message", "type"])?;
                 let own = self.suites.last_mut().map(|suite| &mut suite.own_failure);
-                if let Some(failure) = self.case.as_mut().map(|case| &mut case.failure).or(own) {
+                if let Some(failure) = self.open_cases.last_mut().map(|case| &mut case.failure).or(own) {
                     let failure = failure.get_or_insert_default();
                     failure.text.extend(["\n", &message, "\n"]);
                     failure.error_type.extend([&error_type, " "]);
@@ -122,7 +121,7 @@ impl Parser<'_> {
             }
             (name, parent) => {
                 if let (Some(case), Some(suite), Some(Element::Case)) =
-                    (&mut self.case, self.suites.last_mut(), parent)
+                    (self.open_cases.last_mut(), self.suites.last_mut(), parent)
                 {
                     case.is_skipped |= name == "skipped";
                     suite.is_explained |= name.starts_with("flaky");
@@ -154,7 +153,7 @@ impl Parser<'_> {
     }
 
     fn start_case(&mut self, tag: &BytesStart) -> Result<Element, String> {
-        let [class, name, status] = attributes(tag, ["classname", "name", "status"])?;
+        let [class, name, status, result] = attributes(tag, ["classname", "name", "status", "result"])?;
         // Neighbouring cases share their class, and one copy of it.
         let suite = match self.cases.last() {
             _ if class.is_empty() => {
@@ -163,31 +162,28 @@ impl Parser<'_> {
             Some((previous, _)) if *previous.suite == *class => Arc::clone(&previous.suite),
             _ => class.into(),
         };
-        let has_not_run = matches!(&*status, "notrun" | "disabled");
-        self.case = Some(Case {
-            id: TestId { suite, name: name.into() },
-            is_skipped: false,
-            has_not_run,
-            failure: None,
-        });
+        // Some producers say it in an attribute, with no child.
+        let says = |words: &[&str]| {
+            words.iter().any(|word| status.eq_ignore_ascii_case(word) || result.eq_ignore_ascii_case(word))
+        };
+        let is_skipped = says(&["notrun", "disabled", "skipped"]);
+        let failure = says(&["fail", "failed", "failure", "error"]).then(FailureText::default);
+        self.open_cases.push(Case { id: TestId { suite, name: name.into() }, is_skipped, failure });
         Ok(Element::Case)
     }
 
     fn end(&mut self) {
         let (id, failure, is_skipped) = match self.open.pop() {
             Some(Element::Case) => {
-                let Some(case) = self.case.take() else { return };
-                (case.id, case.failure, case.is_skipped || case.has_not_run)
+                let Some(case) = self.open_cases.pop() else { return };
+                (case.id, case.failure, case.is_skipped)
             }
             Some(Element::Suite) => {
                 let Some(suite) = self.suites.pop() else { return };
                 let has_aborted = self.trusts_counters && suite.claims_failures && !suite.is_explained;
                 self.explain(suite.is_explained);
-                let unexplained = || FailureText {
-                    text: "the suite counts a failure that no case shows".into(),
-                    ..Default::default()
-                };
-                let Some(failure) = suite.own_failure.or_else(|| has_aborted.then(unexplained)) else {
+                let Some(failure) = suite.own_failure.or_else(|| has_aborted.then(FailureText::default))
+                else {
                     return;
                 };
                 (TestId { suite: suite.name, name: TestId::ABORTED.into() }, Some(failure), false)
@@ -216,7 +212,7 @@ impl Parser<'_> {
 
     fn open_failure(&mut self) -> Option<&mut FailureText> {
         let own = self.suites.last_mut().map(|suite| &mut suite.own_failure);
-        let failure = self.case.as_mut().map(|case| &mut case.failure).or(own)?;
+        let failure = self.open_cases.last_mut().map(|case| &mut case.failure).or(own)?;
         failure.as_mut().filter(|_| self.open.last() == Some(&Element::Failure))
     }
 

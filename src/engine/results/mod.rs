@@ -16,7 +16,7 @@ use indexmap::{IndexMap, map::Entry};
 use serde::Serialize;
 
 pub use self::{
-    baseline::Baseline,
+    baseline::{Baseline, Regenerated},
     flaky::FlakyTests,
     signatures::Signatures,
     statuses::Statuses,

@@ -48,13 +48,32 @@ impl Signatures {
     }
 }
 
+/// Lists are often written for Python, which takes `\<`, `\>` and a `{` that starts no count as plain text.
+fn from_python(mut rest: &str) -> String {
+    let mut regex = String::new();
+    while let Some(first) = rest.chars().next() {
+        let (piece, length) = match rest.as_bytes() {
+            [b'\\', b'<' | b'>', ..] => (&rest[1..2], 2),
+            [b'\\', b'Z', ..] => (r"\z", 2),
+            [b'\\', b'p' | b'P' | b'x', b'{', ..] => (&rest[..3], 3),
+            [b'\\', b'\\' | b'{', ..] => (&rest[..2], 2),
+            [b'{', b',', b'0'..=b'9', ..] => ("{0", 1),
+            [b'{', after @ ..] if !after.first().is_some_and(u8::is_ascii_digit) => (r"\{", 1),
+            _ => (&rest[..first.len_utf8()], first.len_utf8()),
+        };
+        regex += piece;
+        rest = &rest[length..];
+    }
+    regex
+}
+
 fn read(list: &Arc<Source>) -> Result<Vec<Regex>, Problem> {
     let compile = |line: crate::engine::problem::Place| {
-        let regex = Regex::new(line.text()).map_err(|error| {
+        let regex = Regex::new(&from_python(line.text())).map_err(|error| {
             let cause =
                 error.to_string().lines().last().unwrap_or_default().trim_start_matches("error: ").to_owned();
             line.problem(format!("this regular expression cannot be used: {cause}")).help(
-                "write one a line, without look-around or backreferences; escape a literal ( [ or { with \\",
+                "write one a line, without look-around or backreferences; escape a literal ( or [ with \\",
             )
         })?;
         if regex.is_match("") {

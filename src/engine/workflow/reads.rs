@@ -36,7 +36,12 @@ impl Read {
         };
         if let Expr::Call(call) = head {
             let fields = Some(steps.iter().map_while(|step| name_of(step)).collect());
-            return Self::of(call.args.first()?)
+            // `fromJSON(x || '{}')` guards against an empty output.
+            let argument = match &call.args.first()?.inner {
+                Expr::BinExpr(binary) if binary.op == BinOp::Or => &binary.lhs.inner,
+                other => other,
+            };
+            return Self::of(argument)
                 .filter(|_| call.func == Function::FromJSON)
                 .map(|read| Self { fields, ..read });
         }
