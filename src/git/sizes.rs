@@ -34,8 +34,12 @@ impl Repository {
         limit: u64,
     ) -> Result<Vec<(&'a Change, u64)>> {
         // Each blob that left a path may turn up at one other. A change of mode leaves and arrives at once.
-        let mut moved: HashMap<Oid, usize> = HashMap::default();
-        for old in diff.contents.iter().filter(|contents| contents.old != contents.new).filter_map(|c| c.old)
+        let mut moved: HashMap<&Oid, usize> = HashMap::default();
+        for old in diff
+            .contents
+            .iter()
+            .filter(|contents| contents.old != contents.new)
+            .filter_map(|c| c.old.as_ref())
         {
             *moved.entry(old).or_default() += 1;
         }

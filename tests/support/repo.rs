@@ -12,7 +12,7 @@ use tempfile::TempDir;
 
 pub const ZERO: &str = "0000000000000000000000000000000000000000";
 
-/// Git, with none of the machine's settings.
+/// Git, with none of the user's settings.
 pub fn git_command(directory: &Path) -> Command {
     let mut command = Command::new("git");
     command.current_dir(directory).env("GIT_CONFIG_GLOBAL", "/dev/null").env("GIT_CONFIG_NOSYSTEM", "1");
