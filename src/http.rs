@@ -67,7 +67,8 @@ pub struct Request<'a> {
 pub struct Http {
     /// Replaces the built-in root certificates.
     cert_file: Option<PathBuf>,
-    agent: OnceCell<Result<Agent, Failure>>,
+    /// For HTTP and for HTTPS, which alone needs the certificates read.
+    agents: [OnceCell<Result<Agent, Failure>>; 2],
     lost: Cell<Duration>,
     /// Servers that were given up on, so that later requests fail at once.
     down: RefCell<HashMap<String, Failure>>,
@@ -138,7 +139,11 @@ impl Http {
         uri: &Uri,
         authorization: Option<&str>,
     ) -> Result<Response<Body>, Failure> {
-        let agent = self.agent.get_or_init(|| self.new_agent(uri)).as_ref().map_err(Failure::clone)?;
+        let is_secure = uri.scheme_str() == Some("https");
+        let agent = self.agents[usize::from(is_secure)]
+            .get_or_init(|| self.new_agent(is_secure))
+            .as_ref()
+            .map_err(Failure::clone)?;
         let method = if request.body.is_some() { "POST" } else { "GET" };
         let headers =
             request.headers.iter().copied().chain(authorization.map(|value| ("Authorization", value)));
@@ -165,14 +170,14 @@ impl Http {
         })
     }
 
-    fn new_agent(&self, first: &Uri) -> Result<Agent, Failure> {
+    fn new_agent(&self, is_secure: bool) -> Result<Agent, Failure> {
         #[expect(
             deprecated,
             reason = "the default provider would add 0.7 MB to an image that every job pulls"
         )]
         let _ = rustls::crypto::ring::default_provider().install_default();
         let mut tls = TlsConfig::builder();
-        if let Some(path) = self.cert_file.as_ref().filter(|_| first.scheme_str() == Some("https")) {
+        if let Some(path) = self.cert_file.as_ref().filter(|_| is_secure) {
             let pem = std::fs::read(path).map_err(|error| {
                 Failure::Refused(format!("SSL_CERT_FILE {} cannot be read: {error}", path.display()))
             })?;

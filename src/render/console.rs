@@ -3,7 +3,7 @@
 use std::{fs::File, io::Write, path::PathBuf};
 
 use super::{Page, markdown, printable, terminal};
-use crate::engine::{problem::Problem, problem::Severity};
+use crate::engine::problem::{Problem, Severity};
 
 pub enum Console {
     Terminal,

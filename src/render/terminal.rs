@@ -7,8 +7,7 @@ use anstyle::{AnsiColor, Style};
 
 use super::{Block, Page, printable};
 use crate::engine::{
-    problem::Problem,
-    problem::Severity,
+    problem::{Problem, Severity},
     prose::{Prose, Tone},
 };
 

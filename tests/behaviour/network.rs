@@ -184,3 +184,36 @@ fn a_small_pull_request_takes_few_requests_and_no_other_blobs() {
         );
     }
 }
+
+#[test]
+fn https_goes_through_a_proxys_tunnel_with_the_token_inside() {
+    use std::{
+        io::{self, BufRead, BufReader, Write},
+        net::{TcpListener, TcpStream},
+    };
+
+    let world = World::new();
+    let (server, authority) = Server::start_with_tls(&world.origin);
+    let (proxy, address) = (TcpListener::bind("127.0.0.1:0").unwrap(), server.url.replace("https://", ""));
+    let step = (world.push(&["api/b"]).server(&server).input("token", "s3cret"))
+        .env("SSL_CERT_FILE", authority)
+        .env("HTTPS_PROXY", format!("http://{}", proxy.local_addr().unwrap()));
+    let (sender, seen) = std::sync::mpsc::channel();
+    std::thread::spawn(move || {
+        let mut client = proxy.accept().unwrap().0;
+        let head: String = BufReader::new(&client)
+            .lines()
+            .map_while(Result::ok)
+            .take_while(|line| !line.is_empty())
+            .collect();
+        sender.send(head).unwrap();
+        client.write_all(b"HTTP/1.1 200 OK\r\n\r\n").unwrap();
+        let upstream = TcpStream::connect(address).unwrap();
+        let (mut from, mut to) = (client.try_clone().unwrap(), upstream.try_clone().unwrap());
+        std::thread::spawn(move || io::copy(&mut from, &mut to));
+        io::copy(&mut &upstream, &mut client)
+    });
+    assert_eq!(world.run(&step).filters(), "api");
+    let head = seen.try_recv().unwrap();
+    assert!(head.starts_with("CONNECT 127.0.0.1:") && !head.contains(CREDENTIALS));
+}

@@ -125,12 +125,6 @@ impl Drop for Server {
 fn serve(stream: impl Read + Write, state: &Mutex<State>, root: &Path) -> io::Result<()> {
     let mut stream = BufReader::new(stream);
     while let Some(request) = read_request(&mut stream)? {
-        // As a proxy, this server tunnels to itself.
-        if request.method == "CONNECT" {
-            state.lock().unwrap().requests.push(request);
-            stream.get_mut().write_all(b"HTTP/1.1 200 OK\r\n\r\n")?;
-            continue;
-        }
         let (fault, is_allowed, api_answer) = {
             let mut state = state.lock().unwrap();
             state.requests.push(request.clone());

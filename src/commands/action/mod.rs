@@ -2,6 +2,7 @@
 
 mod check;
 mod plan;
+mod publish;
 mod routing;
 
 use std::path::PathBuf;

@@ -1,24 +1,24 @@
 //! `plan` in the action: event, diff, plan, outputs, summary.
 
-use std::{cell::LazyCell, path::Path};
+use std::cell::LazyCell;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 
-use super::routing::{self, Routing};
+use super::{
+    publish::{self, Lists},
+    routing::{self, Routing},
+};
 use crate::{
     commands::Exit,
     engine::{
-        config::{Config, Output},
-        plan::{Matches, OwnFiles, Plan, PlanObject, Planner, Situation},
-        problem::Problem,
-        problem::Severity,
+        config::Config,
+        plan::{OwnFiles, Planner, Situation},
+        problem::{Problem, Severity},
         prose::{Prose, code, prose},
         size::SizeCheck,
     },
-    files,
     git::{Diff, or_reason},
     github::{
-        api::encoded,
         comparison::{Comparison, NoDiff},
         lists::ListFormat,
         outputs::Outputs,
@@ -27,10 +27,7 @@ use crate::{
     render::{self, console::Console},
 };
 
-/// The most that Linux passes to a program in one variable or argument, less room for its name.
-const LONGEST_PASSABLE: usize = 130_000;
-
-pub fn run(workspace: &Workspace, mut outputs: Outputs, console: &Console) -> Result<Exit> {
+pub fn run(workspace: &Workspace, outputs: Outputs, console: &Console) -> Result<Exit> {
     let Workspace { inputs, repository, event, .. } = workspace;
     let format = ListFormat::from_input(inputs.list_files.get())?;
     let choices = [("full", false), ("fail", true)];
@@ -68,26 +65,11 @@ pub fn run(workspace: &Workspace, mut outputs: Outputs, console: &Console) -> Re
     let changes = diff.map(|diff| &diff.changes[..]);
     let plan = planner.plan(Situation { changes, own_files, github: &event.context })?;
 
-    let listed = listed_files(&planner, &plan, format.is_some() || inputs.files_dir.get().is_some())?;
-    if let (Some(directory), Some(listed)) = (inputs.files_dir.get(), listed) {
-        write_lists(&workspace.directory.join(directory), listed)?;
-    }
     let comparison = compared.as_ref().ok().map(|(_, comparison)| comparison);
     let object = plan
         .to_object(comparison.map(|c| c.base.to_string()), head.as_ref().ok().map(|head| head.to_string()));
-    for (name, output) in config.output_names() {
-        let Some(value) = value_of(output, &plan, &object, listed, format)? else { continue };
-        if value.len() > LONGEST_PASSABLE {
-            let message = format!(
-                "the output `{name}` is whole, but at {} bytes it is too long for GitHub to pass on",
-                value.len()
-            );
-            let help = "a variable or an argument holds 128 KiB, and a job's outputs 1 MB; for file lists, use `files-dir`";
-            console.warning(&Problem::new(message).help(help));
-        }
-        outputs.set(&name, value);
-    }
-    outputs.commit()?;
+    let directory = inputs.files_dir.get().map(|directory| workspace.directory.join(directory));
+    publish::plan(&planner, &plan, &object, &Lists { format, directory }, outputs, console)?;
 
     let sizes = match event.pull_request() {
         Some(_) => repository.check_sizes(diff, &config.size)?,
@@ -125,64 +107,4 @@ fn compare(
 fn describe(Comparison { base, head, description }: &Comparison) -> Prose {
     let head = head.map(|head| format!("{head:.10}")).unwrap_or_default();
     prose![description, ", ", code(format!("{base:.10}..{head}"))]
-}
-
-/// What the counts and lists hold: the changes, or in a full run the tracked files. None if those cannot be
-/// read and no list is asked for.
-fn listed_files<'a>(
-    planner: &'a Planner,
-    plan: &'a Plan,
-    wants_lists: bool,
-) -> Result<Option<&'a Matches<'a>>> {
-    if plan.full.is_none() || plan.config.filters.is_empty() {
-        return Ok(Some(&plan.matches));
-    }
-    match planner.tracked() {
-        Err(_) if !wants_lists => Ok(None),
-        tracked => tracked.map(Some).context("a full run lists every tracked file, and those cannot be read"),
-    }
-}
-
-fn write_lists(directory: &Path, listed: &Matches) -> Result<()> {
-    for (index, filter) in listed.config.filters.iter().enumerate() {
-        let list: Vec<u8> =
-            listed.files(index).flat_map(|file| file.path.iter().copied().chain([0])).collect();
-        let name = if filter.name.starts_with('.') {
-            encoded(&filter.name).replacen('.', "%2E", 1)
-        } else {
-            encoded(&filter.name)
-        };
-        files::write_atomically(&directory.join(name), &list)?;
-    }
-    Ok(())
-}
-
-/// None for an output that this run does not have.
-fn value_of(
-    output: Output,
-    plan: &Plan,
-    object: &PlanObject,
-    listed: Option<&Matches>,
-    format: Option<ListFormat>,
-) -> serde_json::Result<Option<Vec<u8>>> {
-    use serde_json::to_vec as json;
-    match output {
-        Output::Filter(index) => json(&plan.values.filters[index]),
-        // With no tree to count, `_count > 0` must still agree with the filter.
-        Output::Count(index) => json(&listed.map_or(1, |listed| listed.count(index))),
-        Output::Files(index) => {
-            return Ok(format
-                .zip(listed)
-                .map(|(format, listed)| format.write(listed.files(index).map(|file| &file.path[..]))));
-        }
-        Output::Composed(index) => json(&plan.values.outputs[index]),
-        Output::Run(index) => json(&object.run[index]),
-        Output::Matrix(index) => json(&object.matrix[&plan.config.jobs[index].name]),
-        Output::Changes => json(
-            &object.filters.iter().filter(|&(_, &value)| value).map(|(name, _)| name).collect::<Vec<_>>(),
-        ),
-        Output::Full => json(&object.full),
-        Output::Plan => json(object),
-    }
-    .map(Some)
 }
