@@ -27,11 +27,11 @@ fn demo() -> Repo {
 #[test]
 fn commands_print_what_the_pages_show() {
     let path = format!("{}:/usr/bin:/bin", Path::new(BINARY).parent().unwrap().display());
-    let sessions: Vec<String> = pages().iter().flat_map(|page| blocks(page, "console")).collect();
-    assert!(sessions.len() >= 8);
-    for session in sessions {
+    let transcripts: Vec<String> = pages().iter().flat_map(|page| blocks(page, "console")).collect();
+    assert!(transcripts.len() >= 8);
+    for transcript in transcripts {
         let (commands, shown): (Vec<&str>, Vec<&str>) =
-            session.lines().partition(|line| line.starts_with("$ "));
+            transcript.lines().partition(|line| line.starts_with("$ "));
         let script: String =
             commands.iter().map(|command| format!("{{ {}; }} 2>&1\n", &command[2..])).collect();
         let repo = demo();
