@@ -81,12 +81,9 @@ fn shadowed_routes(tracked: &Matches, findings: &mut Findings) {
 fn dead_targets(tracked: &Matches, findings: &mut Findings) {
     let config = tracked.config;
     let names_of = |job: &Job| -> Vec<String> {
-        let values = job
-            .each
-            .into_iter()
-            .flat_map(|filter| tracked.captured_with_any_status(filter).values.into_keys());
-        let labels =
-            values.flat_map(|value| job.rows.iter().map(move |row| RowPlan::new(row, &value, false)));
+        let values =
+            job.each.into_iter().flat_map(|filter| tracked.captured_with_any_status(filter).values.keys());
+        let labels = values.flat_map(|value| job.rows.iter().map(move |row| RowPlan::new(row, value, false)));
         labels.flat_map(|row| row.names().map(str::to_owned).collect::<Vec<_>>()).collect()
     };
     let names: Vec<LazyCell<_, _>> =

@@ -1,6 +1,10 @@
 //! Which filters and routes each change matches.
 
-use std::{borrow::Cow, cell::RefCell, collections::BTreeMap};
+use std::{
+    borrow::Cow,
+    cell::{OnceCell, RefCell},
+    collections::BTreeMap,
+};
 
 use bstr::ByteSlice;
 
@@ -20,6 +24,8 @@ pub struct Matches<'a> {
     tallies: Vec<(usize, usize)>,
     /// For each route, the first change that takes it.
     first_taking: Vec<Option<usize>>,
+    /// For each filter. Kept, as every job, test and replayed commit asks the same of the tracked files.
+    any_status_values: Vec<OnceCell<CapturedValues>>,
 }
 
 /// What a filter captures from a set of changes.
@@ -52,7 +58,8 @@ impl<'a> Matches<'a> {
             routes_taken(config, &stretch.matched)
                 .for_each(|route| first_taking[route] = Some(stretch.changes.start));
         }
-        Ok(Self { config, changes, stretches, tallies, first_taking })
+        let any_status_values = config.filters.iter().map(|_| OnceCell::new()).collect();
+        Ok(Self { config, changes, stretches, tallies, first_taking, any_status_values })
     }
 
     pub fn count(&self, filter: usize) -> usize {
@@ -104,11 +111,12 @@ impl<'a> Matches<'a> {
     }
 
     /// For tracked files: a value exists whichever statuses the filter asks for.
-    pub fn captured_with_any_status(&self, filter: usize) -> CapturedValues {
+    pub fn captured_with_any_status(&self, filter: usize) -> &CapturedValues {
         let paths = &self.config.filters[filter].paths;
-        self.captured_where(filter, |matched| {
+        let keep = |matched: &Match| {
             Status::EXACT.iter().any(|&status| paths.matches(status, |entry| matched.is_hit(entry)))
-        })
+        };
+        self.any_status_values[filter].get_or_init(|| self.captured_where(filter, keep))
     }
 
     fn captured_where(&self, filter: usize, keep: impl Fn(&Match) -> bool) -> CapturedValues {

@@ -75,8 +75,6 @@ pub struct Planner<'c> {
     /// Lists the tracked files. Most plans never ask, and asking may take a fetch.
     list_tracked: &'c dyn Fn() -> Result<Vec<Change>>,
     tracked: OnceCell<Matches<'c>>,
-    /// For each filter, what it captures from the tracked files.
-    tracked_values: Vec<OnceCell<matches::CapturedValues>>,
 }
 
 impl<'c> Planner<'c> {
@@ -86,7 +84,6 @@ impl<'c> Planner<'c> {
             matcher: RefCell::new(Matcher::new(config.path_lists())),
             list_tracked,
             tracked: OnceCell::new(),
-            tracked_values: config.filters.iter().map(|_| OnceCell::new()).collect(),
         }
     }
 

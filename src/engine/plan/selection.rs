@@ -169,9 +169,7 @@ impl Selector<'_, '_> {
         if every || values.len() < changed.values.len() {
             let context =
                 || format!("the job `{}` has `each`, and the repository's files cannot be listed", job.name);
-            let tracked = self.planner.tracked().with_context(context)?;
-            let in_tree =
-                self.planner.tracked_values[filter].get_or_init(|| tracked.captured_with_any_status(filter));
+            let in_tree = self.planner.tracked().with_context(context)?.captured_with_any_status(filter);
             values.extend(in_tree.values.keys().filter(|value| every || changed.values.contains_key(*value)));
         }
         Ok(values.into_iter().cloned().collect())
