@@ -1,6 +1,9 @@
 //! The action's inputs. The others of `results` are its flags, and are read as such.
 
-use std::collections::BTreeMap;
+use std::{
+    collections::BTreeMap,
+    path::{Path, PathBuf},
+};
 
 use anyhow::Result;
 use serde::{Deserialize, Deserializer};
@@ -20,7 +23,7 @@ pub struct Inputs {
     pub token: Input,
     pub list_files: Input,
     pub predicate_quantifier: Input,
-    pub working_directory: Input,
+    working_directory: Input,
     pub initial_fetch_depth: Input,
     pub max_file_size: Input,
     pub allow_large_files: Input,
@@ -33,6 +36,11 @@ pub struct Inputs {
 impl Inputs {
     pub fn read() -> Result<Self> {
         Ok(envy::from_iter(Self::by_name()?)?)
+    }
+
+    /// What relative paths in the other inputs start from.
+    pub fn directory(&self, workspace: &Path) -> PathBuf {
+        workspace.join(self.working_directory.get().unwrap_or_default())
     }
 
     /// A shell cannot set `INPUT_LIST-FILES`, so `INPUT_LIST_FILES` is the same.

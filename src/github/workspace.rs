@@ -32,7 +32,7 @@ impl Workspace {
     pub fn open(environment: Environment, inputs: Inputs) -> Result<Self> {
         let event = Event::read(&environment)?;
         let top = environment.workspace()?;
-        let directory = top.join(inputs.working_directory.get().unwrap_or_default());
+        let directory = inputs.directory(&top);
         let checkout = Checkout::discover(&directory, Some(&top)).ok();
 
         let http = Rc::new(Http::new(

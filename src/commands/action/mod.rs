@@ -61,7 +61,7 @@ pub fn run(console: &Console) -> Result<Exit> {
         }
         Command::Results => {
             let outputs = Outputs::open(&environment)?;
-            let directory = environment.workspace()?.join(inputs.working_directory.get().unwrap_or_default());
+            let directory = inputs.directory(&environment.workspace()?);
             std::env::set_current_dir(&directory)
                 .with_context(|| format!("cannot enter {}", directory.display()))?;
             results::run(&results_args()?, console, Some(outputs))

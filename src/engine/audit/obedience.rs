@@ -47,7 +47,7 @@ pub fn check(config: &Config, routed: Routed, findings: &mut Findings) {
         if let Some(cause) = cause {
             let problem = place.problem(format!("the `if` of `{name}` {cause}"));
             findings.error("if-ignores-plan", problem.help(format!("write `if: {plan}.run.{name}`")));
-        } else if let Some(extra) = job.condition_parts().1.iter().find(|part| !reads_own_entry(part))
+        } else if let Some(extra) = job.condition_parts().others.iter().find(|part| !reads_own_entry(part))
             && planned.required
         {
             let problem = place.problem(format!(

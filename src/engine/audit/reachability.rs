@@ -79,7 +79,7 @@ pub fn skippable_needs(config: &Config, Routed { workflow, planner }: Routed, fi
         for (id, node) in job.needs().chain(beyond) {
             let Some(needed) = config.job(&id) else {
                 let may_be_skipped = |other: crate::engine::workflow::Job| {
-                    !other.is(planner.job.id()) && !other.condition_parts().1.is_empty()
+                    !other.is(planner.job.id()) && !other.condition_parts().others.is_empty()
                 };
                 if workflow.job(&id).is_some_and(may_be_skipped) {
                     let help = format!(
@@ -104,8 +104,7 @@ pub fn skippable_needs(config: &Config, Routed { workflow, planner }: Routed, fi
 
 /// For each job, whether `needed` is sure to run whenever that job does.
 fn covered_by(config: &Config, needed: usize) -> Vec<bool> {
-    // Selecting a job whose every row has an `if` may select no row.
-    let has_a_sure_row = config.jobs[needed].rows.iter().any(|row| row.condition.is_none());
+    let has_a_sure_row = config.jobs[needed].has_a_sure_row();
     let mut pulls_in = vec![false; config.jobs.len()];
     for &index in &config.job_order {
         pulls_in[index] =

@@ -5,7 +5,7 @@ use crate::engine::{
     config::{Config, Output},
     plan::PlanObject,
     problem::Problem,
-    workflow::{Job, Read},
+    workflow::{Job, Read, Step},
 };
 
 /// A problem, and the id of its finding.
@@ -35,15 +35,15 @@ pub fn reads(config: &Config, routed: Routed, findings: &mut Findings) {
 pub fn plan_reaches_the_gate(Routed { workflow, planner }: Routed, findings: &mut Findings) {
     let outputs = planner.job.node.get("outputs").into_iter().flat_map(Read::under);
     if !outputs.map(|(read, _)| read).any(|read| read.output == "plan" && read.fields.is_none()) {
-        let step = planner.id().unwrap_or_else(|| "route".to_owned());
         let problem = workflow
             .place(planner.job.key)
             .problem("this job does not pass on `plan`, so the gate is always red");
-        findings.error(
-            "output-not-passed",
-            problem.help(format!("add `plan: ${{{{ steps.{step}.outputs.plan }}}}` to its `outputs`")),
-        );
+        findings.error("output-not-passed", problem.help(how_to_pass_on("plan", planner)));
     }
+}
+
+fn how_to_pass_on(output: &str, planner: Step) -> String {
+    format!("add `{output}: ${{{{ steps.{}.outputs.{output} }}}}` to its `outputs`", planner.planner_id())
 }
 
 pub struct Wiring<'a> {
@@ -78,10 +78,10 @@ impl<'a> Wiring<'a> {
                 format!("add `{id}` to its `needs`"),
             );
         }
-        let step = planner.id().unwrap_or_else(|| "route".to_owned());
+        let step = planner.planner_id();
         let Some(passed) = planner.job.node.get("outputs").and_then(|outputs| outputs.get(output)) else {
             self.output(output, &fields).map_err(|problem| ("unknown-output", problem))?;
-            let help = format!("add `{output}: ${{{{ steps.{step}.outputs.{output} }}}}` to its `outputs`");
+            let help = how_to_pass_on(output, planner);
             return not_passed(format!("the job `{id}` does not pass on `{output}`"), help);
         };
         match Read::of_value(passed) {
@@ -93,7 +93,7 @@ impl<'a> Wiring<'a> {
                 self.output(&source.output, &[own_fields, fields].concat())
                     .map_err(|problem| ("unknown-output", problem))
             }
-            Some(source) if source.from_step && !self.has_step(&source.owner) => not_passed(
+            Some(source) if source.from_step && planner.job.step(&source.owner).is_none() => not_passed(
                 format!(
                     "the job `{id}` takes `{output}` from a step `{}` that it does not have",
                     source.owner
@@ -105,11 +105,6 @@ impl<'a> Wiring<'a> {
             }
             _ => Ok(Meaning::Unrelated),
         }
-    }
-
-    fn has_step(&self, id: &str) -> bool {
-        let mut steps = self.routed.workflow.steps().filter(|step| step.job.is(self.routed.planner.job.id()));
-        steps.any(|step| step.is(id))
     }
 
     /// What an output, and fields within it, stand for. `plan.run.x` is the same as `run_x`.

@@ -39,8 +39,14 @@ pub struct Row {
 
 impl Job {
     pub fn always_runs(&self) -> bool {
-        let has_a_sure_row = self.each.is_none() && self.rows.iter().any(|row| row.condition.is_none());
-        has_a_sure_row && self.condition.as_ref().is_some_and(|condition| condition.is_constant(true))
+        self.each.is_none()
+            && self.has_a_sure_row()
+            && self.condition.as_ref().is_some_and(|condition| condition.is_constant(true))
+    }
+
+    /// Selecting a job whose every row has an `if` may select no row.
+    pub fn has_a_sure_row(&self) -> bool {
+        self.rows.iter().any(|row| row.condition.is_none())
     }
 
     /// Captures, shards and the rows themselves all give fields, and one would overwrite the other.

@@ -139,7 +139,7 @@ impl Translator<'_> {
         match &expression.inner {
             // `steps.a.outputs.b || 'true'` has a default for when the step's own `if` skips it.
             Expr::BinExpr(binary) if let (BinOp::Or, Some(read)) = (&binary.op, Read::of(&binary.lhs)) => {
-                let step = self.workflow.steps().find(|step| step.job.is(host.id()) && step.is(&read.owner));
+                let step = host.step(&read.owner);
                 let [runs, is_skipped] =
                     [true, false].map(|runs| self.condition(step.map(|step| step.node), runs));
                 let own = self.value(&binary.lhs, wanted, host);

@@ -58,7 +58,7 @@ pub fn from_dorny(workflow: &Workflow, steps: &[DornyStep]) -> Starter {
         };
         filters.iter().find(is_it).map(|named| named.name.clone())
     };
-    let (planner, step_id) = (steps[0].step.job, steps[0].step.id().unwrap_or_else(|| "route".to_owned()));
+    let (planner, step_id) = (steps[0].step.job, steps[0].step.planner_id());
     let mut translator =
         Translator { workflow, filter_name: &filter_name, unknown: Vec::new(), reads_a_filter: false };
     let own: IndexMap<String, (Logic, Vec<String>)> = (workflow.jobs())
@@ -97,7 +97,7 @@ jobs:
         needs: job.needs().map(|(id, _)| id).collect(),
         status_guards: job
             .condition_parts()
-            .0
+            .status
             .into_iter()
             .filter(|part| Read::in_condition(part).is_empty())
             .collect(),

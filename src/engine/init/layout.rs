@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use bstr::ByteSlice;
 
 use super::{HEADER, JobLines, SIZE, Starter, is_identifier, is_name_character, quoted, unique};
-use crate::engine::change::Change;
+use crate::engine::{change::Change, workflow::PLANNER_STEP};
 
 const MANIFESTS: [&str; 12] = [
     "Cargo.toml",
@@ -128,7 +128,7 @@ tests:
         markdown.unwrap_or_default(),
         shared.join(", "),
     );
-    let (planner, step) = ("plan".to_owned(), "route".to_owned());
+    let (planner, step) = ("plan".to_owned(), PLANNER_STEP.to_owned());
     let notes = match files {
         [] => vec![
             "No file is tracked yet, so there was no layout to read. To start again, delete the config and git add your files.",

@@ -50,7 +50,7 @@ impl Baseline {
         let newline = ["\r\n", "\r"].into_iter().find(|ending| text.contains(ending)).unwrap_or("\n");
         let (mut written, mut copied_to) = (String::new(), 0);
         // After an abort, a test that did not appear may just not have been reached.
-        let has_abort = run.results.keys().any(|id| &*id.name == TestId::ABORTED);
+        let has_abort = run.results.keys().any(TestId::is_abort);
         let mut kept = HashSet::default();
         for (id, line) in self.resolve(run) {
             let stays = run.results.get(id).map_or(has_abort, |result| result.outcome != Outcome::Passed);

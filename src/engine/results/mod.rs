@@ -36,6 +36,10 @@ impl TestId {
     pub fn new(suite: &str, name: &str) -> Self {
         Self { suite: suite.into(), name: name.into() }
     }
+
+    pub fn is_abort(&self) -> bool {
+        &*self.name == Self::ABORTED
+    }
 }
 
 impl fmt::Display for TestId {
@@ -110,7 +114,7 @@ impl Run {
     pub fn add(&mut self, report: Report, shard: Option<String>, retries: bool) -> Result<(), String> {
         let tests_before = self.counts.tests;
         for (id, result) in report.cases {
-            if &*id.name != TestId::ABORTED {
+            if !id.is_abort() {
                 self.counts.tests += 1;
                 self.counts.passed += usize::from(result.outcome == Outcome::Passed);
                 self.counts.failed += usize::from(result.outcome == Outcome::Failed);

@@ -14,6 +14,9 @@ use super::{
     yaml::{self, Located, Node},
 };
 
+/// The id that the docs give the planner's step.
+pub const PLANNER_STEP: &str = "route";
+
 pub fn is_workflow_path(path: &[u8]) -> bool {
     let name = path.strip_prefix(b".github/workflows/");
     name.is_some_and(|name| !name.contains(&b'/') && (name.ends_with(b".yml") || name.ends_with(b".yaml")))
@@ -36,6 +39,14 @@ pub struct Step<'w> {
     pub node: &'w Node,
 }
 
+/// The parts of an `if` that `&&` joins.
+#[derive(Default)]
+pub struct ConditionParts {
+    /// Those about other jobs' status.
+    pub status: Vec<String>,
+    pub others: Vec<String>,
+}
+
 impl Workflow {
     pub fn read(source: &Arc<Source>) -> Result<Self, Problem> {
         Ok(Self { source: Arc::clone(source), root: yaml::parse(source)? })
@@ -54,9 +65,7 @@ impl Workflow {
     }
 
     pub fn steps(&self) -> impl Iterator<Item = Step<'_>> {
-        self.jobs().flat_map(|job| {
-            job.node.get("steps").into_iter().flat_map(Node::items).map(move |node| Step { job, node })
-        })
+        self.jobs().flat_map(Job::steps)
     }
 
     pub fn gate(&self) -> Option<Step<'_>> {
@@ -109,6 +118,14 @@ impl<'w> Job<'w> {
         self.id().eq_ignore_ascii_case(id)
     }
 
+    fn steps(self) -> impl Iterator<Item = Step<'w>> {
+        self.node.get("steps").into_iter().flat_map(Node::items).map(move |node| Step { job: self, node })
+    }
+
+    pub fn step(self, id: &str) -> Option<Step<'w>> {
+        self.steps().find(|step| step.is(id))
+    }
+
     pub fn needs(self) -> impl Iterator<Item = (String, &'w Node)> {
         self.node.get("needs").into_iter().flat_map(Node::items).filter_map(|node| Some((node.text()?, node)))
     }
@@ -121,8 +138,7 @@ impl<'w> Job<'w> {
         condition_of(self.node)
     }
 
-    /// The parts of its `if` that `&&` joins: first those about other jobs' status, then the others.
-    pub fn condition_parts(self) -> (Vec<String>, Vec<String>) {
+    pub fn condition_parts(self) -> ConditionParts {
         fn split<'a>(expression: &'a SpannedExpr<'a>) -> Vec<&'a SpannedExpr<'a>> {
             match &expression.inner {
                 Expr::BinExpr(binary) if binary.op == BinOp::And => {
@@ -146,12 +162,15 @@ impl<'w> Job<'w> {
         };
         let (status, others): (Vec<_>, Vec<_>) =
             split(&tree).into_iter().partition(|part| is_about_status(part));
-        (status.into_iter().map(spelled).collect(), others.into_iter().map(spelled).collect())
+        ConditionParts {
+            status: status.into_iter().map(spelled).collect(),
+            others: others.into_iter().map(spelled).collect(),
+        }
     }
 
     /// Whether its `if` lets it run after a job that it needs was skipped.
     pub fn survives_a_skip(self) -> bool {
-        let status = self.condition_parts().0.concat().to_lowercase();
+        let status = self.condition_parts().status.concat().to_lowercase();
         ["always(", "cancelled(", "failure("].iter().any(|call| status.contains(call))
     }
 }
@@ -159,6 +178,11 @@ impl<'w> Job<'w> {
 impl Step<'_> {
     pub fn id(&self) -> Option<String> {
         self.node.get("id")?.text()
+    }
+
+    /// Its id, or the one to give it as the planner.
+    pub fn planner_id(&self) -> String {
+        self.id().unwrap_or_else(|| PLANNER_STEP.to_owned())
     }
 
     pub fn is(&self, id: &str) -> bool {
