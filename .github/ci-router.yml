@@ -6,7 +6,7 @@ routes:
   - { paths: ['docs/**', CHANGELOG.md], run: [test] }
   - { paths: README.md, run: [test, container] }
   - { paths: ['examples/**', '.github/**'], run: [lint, test] }
-  - { paths: ['benches/**', rustfmt.toml, clippy.toml], run: [lint] }
+  - { paths: ['benches/**', clippy.toml], run: [lint] }
   - { paths: ['{src,tests,.ci}/**', 'Cargo.{toml,lock}', action.yml, Dockerfile, .dockerignore], run: ['*'] }
 
 jobs:

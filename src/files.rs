@@ -17,7 +17,10 @@ const MAX_BYTES: u64 = 256 << 20;
 
 /// Drops a byte order mark and turns UTF-16 into UTF-8. Other bytes pass unchanged.
 pub fn decoded(reader: impl Read) -> impl Read {
-    DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(reader)
+    DecodeReaderBytesBuilder::new()
+        .utf8_passthru(true)
+        .strip_bom(true)
+        .build(reader)
 }
 
 /// Opens a file, or standard input for `-`.
@@ -25,7 +28,9 @@ pub fn open(path: &Path) -> Result<Box<dyn Read>> {
     if path == "-" {
         return Ok(Box::new(io::stdin()));
     }
-    Ok(Box::new(File::open(path).with_context(|| format!("cannot read {}", path.display()))?))
+    Ok(Box::new(File::open(path).with_context(|| {
+        format!("cannot read {}", path.display())
+    })?))
 }
 
 pub fn read_bytes(name: &str, reader: impl Read) -> Result<Vec<u8>> {
@@ -34,7 +39,10 @@ pub fn read_bytes(name: &str, reader: impl Read) -> Result<Vec<u8>> {
         .take(MAX_BYTES + 1)
         .read_to_end(&mut bytes)
         .with_context(|| format!("cannot read {name}"))?;
-    ensure!(bytes.len() as u64 <= MAX_BYTES, "{name} is larger than the limit of 256 MiB");
+    ensure!(
+        bytes.len() as u64 <= MAX_BYTES,
+        "{name} is larger than the limit of 256 MiB"
+    );
     Ok(bytes)
 }
 
@@ -45,7 +53,10 @@ pub fn source_from(name: &str, reader: impl Read) -> Result<Arc<Source>> {
         Ok(_) => Ok(source),
         Err(error) => {
             let place = source.place(error.valid_up_to()..error.valid_up_to() + 1);
-            Err(place.problem("this is not UTF-8").help("save the file as UTF-8").into())
+            Err(place
+                .problem("this is not UTF-8")
+                .help("save the file as UTF-8")
+                .into())
         }
     }
 }
@@ -74,12 +85,17 @@ fn write(path: &Path, contents: &[u8], may_replace: bool) -> Result<()> {
         let directory = path.parent().unwrap_or(&path);
         fs::create_dir_all(directory)?;
         // `File::create_new` follows the umask, where a temporary file would be private.
-        let mut file = tempfile::Builder::new().make_in(directory, |path| File::create_new(path))?;
+        let mut file =
+            tempfile::Builder::new().make_in(directory, |path| File::create_new(path))?;
         if let Ok(existing) = fs::metadata(&path) {
             file.as_file().set_permissions(existing.permissions())?;
         }
         file.write_all(contents)?;
-        if may_replace { file.persist(&path) } else { file.persist_noclobber(&path) }?;
+        if may_replace {
+            file.persist(&path)
+        } else {
+            file.persist_noclobber(&path)
+        }?;
         Ok(())
     };
     write().with_context(|| format!("cannot write {}", path.display()))

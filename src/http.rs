@@ -25,8 +25,11 @@ const LAST_CHANCE: Duration = Duration::from_secs(3);
 const GRACE: Duration = Duration::from_secs(20);
 const SLOWEST_RATE: u64 = 10_000;
 const LONGEST_TRANSFER: Duration = Duration::from_secs(300);
-const BACKOFF: [Duration; 3] =
-    [Duration::from_millis(200), Duration::from_millis(600), Duration::from_millis(1800)];
+const BACKOFF: [Duration; 3] = [
+    Duration::from_millis(200),
+    Duration::from_millis(600),
+    Duration::from_millis(1800),
+];
 const MAX_REDIRECTS: usize = 5;
 
 #[derive(Clone, Debug)]
@@ -42,8 +45,10 @@ pub enum Failure {
 
 impl fmt::Display for Failure {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (Self::Unreachable(cause) | Self::Refused(cause) | Self::Garbled(cause) | Self::TooLarge(cause)) =
-            self;
+        let (Self::Unreachable(cause)
+        | Self::Refused(cause)
+        | Self::Garbled(cause)
+        | Self::TooLarge(cause)) = self;
         f.write_str(cause)
     }
 }
@@ -76,7 +81,10 @@ pub struct Http {
 
 impl Http {
     pub fn new(cert_file: Option<PathBuf>) -> Self {
-        Self { cert_file, ..Self::default() }
+        Self {
+            cert_file,
+            ..Self::default()
+        }
     }
 
     /// Sends the request and has `read` take the answer, trying again while the server is unreachable.
@@ -93,16 +101,28 @@ impl Http {
         loop {
             let started = Instant::now();
             let mut asked_wait = None;
-            let attempt = self.follow_redirects(request, &uri).and_then(|mut response| {
-                asked_wait = retry_after(&response);
-                check_status(&response, &uri, asked_wait.is_some())?;
-                read(&mut Paced { body: response.body_mut().as_reader(), started, bytes: 0 })
-            });
-            let Err(failure @ Failure::Unreachable(_)) = attempt else { return attempt };
+            let attempt = self
+                .follow_redirects(request, &uri)
+                .and_then(|mut response| {
+                    asked_wait = retry_after(&response);
+                    check_status(&response, &uri, asked_wait.is_some())?;
+                    read(&mut Paced {
+                        body: response.body_mut().as_reader(),
+                        started,
+                        bytes: 0,
+                    })
+                });
+            let Err(failure @ Failure::Unreachable(_)) = attempt else {
+                return attempt;
+            };
             // Time spent receiving data was not spent waiting on a dead server.
             self.lost.update(|lost| lost + started.elapsed().min(GRACE));
-            let wait = backoff.next().map(|backoff| asked_wait.unwrap_or_default().max(backoff));
-            match wait.filter(|&wait| wait < PATIENCE.saturating_sub(self.lost.get() + LAST_CHANCE * 2)) {
+            let wait = backoff
+                .next()
+                .map(|backoff| asked_wait.unwrap_or_default().max(backoff));
+            match wait
+                .filter(|&wait| wait < PATIENCE.saturating_sub(self.lost.get() + LAST_CHANCE * 2))
+            {
                 Some(wait) => {
                     std::thread::sleep(wait);
                     self.lost.update(|lost| lost + wait);
@@ -118,19 +138,34 @@ impl Http {
     fn follow_redirects(&self, request: &Request, first: &Uri) -> Result<Response<Body>, Failure> {
         let mut uri = first.clone();
         for _ in 0..=MAX_REDIRECTS {
-            let response =
-                self.send(request, &uri, request.authorization.filter(|_| origin(&uri) == origin(first)))?;
-            let next = match header(&response, "location").filter(|_| response.status().is_redirection()) {
+            let response = self.send(
+                request,
+                &uri,
+                request
+                    .authorization
+                    .filter(|_| origin(&uri) == origin(first)),
+            )?;
+            let next = match header(&response, "location")
+                .filter(|_| response.status().is_redirection())
+            {
                 None => return Ok(response),
-                Some(path) if path.starts_with('/') => parse_uri(&format!("{}{path}", origin(&uri)))?,
+                Some(path) if path.starts_with('/') => {
+                    parse_uri(&format!("{}{path}", origin(&uri)))?
+                }
                 Some(url) => parse_uri(url)?,
             };
             if uri.scheme_str() == Some("https") && next.scheme_str() != Some("https") {
-                return Err(Failure::Refused(format!("{} redirects from HTTPS to HTTP", origin(&uri))));
+                return Err(Failure::Refused(format!(
+                    "{} redirects from HTTPS to HTTP",
+                    origin(&uri)
+                )));
             }
             uri = next;
         }
-        Err(Failure::Refused(format!("{} redirects more than {MAX_REDIRECTS} times", origin(first))))
+        Err(Failure::Refused(format!(
+            "{} redirects more than {MAX_REDIRECTS} times",
+            origin(first)
+        )))
     }
 
     fn send(
@@ -144,15 +179,30 @@ impl Http {
             .get_or_init(|| self.new_agent(is_secure))
             .as_ref()
             .map_err(Failure::clone)?;
-        let method = if request.body.is_some() { "POST" } else { "GET" };
-        let headers =
-            request.headers.iter().copied().chain(authorization.map(|value| ("Authorization", value)));
+        let method = if request.body.is_some() {
+            "POST"
+        } else {
+            "GET"
+        };
+        let headers = request
+            .headers
+            .iter()
+            .copied()
+            .chain(authorization.map(|value| ("Authorization", value)));
         let builder = http::Request::builder().method(method).uri(uri);
-        let built = headers.fold(builder, |builder, (name, value)| builder.header(name, value));
+        let built = headers.fold(builder, |builder, (name, value)| {
+            builder.header(name, value)
+        });
         let built = built.body(request.body.unwrap_or_default()).map_err(|_| {
-            Failure::Refused("the token holds characters that cannot be sent in a header".to_owned())
+            Failure::Refused(
+                "the token holds characters that cannot be sent in a header".to_owned(),
+            )
         })?;
-        let silence = Some(PATIENCE.saturating_sub(self.lost.get()).clamp(LAST_CHANCE, SILENCE));
+        let silence = Some(
+            PATIENCE
+                .saturating_sub(self.lost.get())
+                .clamp(LAST_CHANCE, SILENCE),
+        );
         let timed = (agent.configure_request(built))
             .timeout_resolve(silence)
             .timeout_connect(silence)
@@ -179,10 +229,17 @@ impl Http {
         let mut tls = TlsConfig::builder();
         if let Some(path) = self.cert_file.as_ref().filter(|_| is_secure) {
             let pem = std::fs::read(path).map_err(|error| {
-                Failure::Refused(format!("SSL_CERT_FILE {} cannot be read: {error}", path.display()))
+                Failure::Refused(format!(
+                    "SSL_CERT_FILE {} cannot be read: {error}",
+                    path.display()
+                ))
             })?;
             let certificate = |item| {
-                if let Ok(PemItem::Certificate(certificate)) = item { Some(certificate) } else { None }
+                if let Ok(PemItem::Certificate(certificate)) = item {
+                    Some(certificate)
+                } else {
+                    None
+                }
             };
             tls = tls.root_certs(RootCerts::from(parse_pem(&pem).filter_map(certificate)));
         }
@@ -191,7 +248,11 @@ impl Http {
             .http_status_as_error(false)
             .max_redirects(0)
             // Some hosts speak git's protocol only to an agent whose name starts with `git/`.
-            .user_agent(concat!("git/2.0 (ci-router/", env!("CARGO_PKG_VERSION"), ")"));
+            .user_agent(concat!(
+                "git/2.0 (ci-router/",
+                env!("CARGO_PKG_VERSION"),
+                ")"
+            ));
         Ok(config.build().new_agent())
     }
 }
@@ -208,7 +269,9 @@ impl<R: Read> Read for Paced<R> {
         if self.started.elapsed() > GRACE + Duration::from_secs(self.bytes / SLOWEST_RATE) {
             return Err(io::Error::other("it is too slow"));
         }
-        self.body.read(buffer).inspect(|&count| self.bytes += count as u64)
+        self.body
+            .read(buffer)
+            .inspect(|&count| self.bytes += count as u64)
     }
 }
 
@@ -217,26 +280,46 @@ pub fn read_small(body: &mut dyn Read) -> Result<Vec<u8>, Failure> {
     const MAX_BYTES: u64 = 16 << 20;
     let mut bytes = Vec::new();
     if body.take(MAX_BYTES + 1).read_to_end(&mut bytes)? as u64 > MAX_BYTES {
-        return Err(Failure::TooLarge("the server's answer is larger than the limit of 16 MiB".to_owned()));
+        return Err(Failure::TooLarge(
+            "the server's answer is larger than the limit of 16 MiB".to_owned(),
+        ));
     }
     Ok(bytes)
 }
 
-fn check_status(response: &Response<Body>, uri: &Uri, is_rate_limited: bool) -> Result<(), Failure> {
-    let answer = || format!("{}{} answered {}", origin(uri), uri.path(), response.status());
+fn check_status(
+    response: &Response<Body>,
+    uri: &Uri,
+    is_rate_limited: bool,
+) -> Result<(), Failure> {
+    let answer = || {
+        format!(
+            "{}{} answered {}",
+            origin(uri),
+            uri.path(),
+            response.status()
+        )
+    };
     match response.status().as_u16() {
         200 => Ok(()),
         408 | 429 | 500.. => Err(Failure::Unreachable(answer())),
         403 if is_rate_limited => Err(Failure::Unreachable(answer())),
         401 | 403 | 404 => Err(Failure::Refused(
-            answer() + "; the token needs `contents: read`, and for `last-success`, `actions: read`",
+            answer()
+                + "; the token needs `contents: read`, and for `last-success`, `actions: read`",
         )),
         _ => Err(Failure::Refused(answer())),
     }
 }
 
 fn retry_after(response: &Response<Body>) -> Option<Duration> {
-    let seconds = |name| header(response, name)?.trim().parse().ok().map(Duration::from_secs);
+    let seconds = |name| {
+        header(response, name)?
+            .trim()
+            .parse()
+            .ok()
+            .map(Duration::from_secs)
+    };
     let until_reset = || {
         let reset = seconds("x-ratelimit-reset")
             .filter(|_| header(response, "x-ratelimit-remaining") == Some("0"))?;
@@ -250,11 +333,21 @@ fn header<'a>(response: &'a Response<Body>, name: &str) -> Option<&'a str> {
 }
 
 fn parse_uri(url: &str) -> Result<Uri, Failure> {
-    let uri = url.parse::<Uri>().ok().filter(|uri| matches!(uri.scheme_str(), Some("http" | "https")));
+    let uri = url
+        .parse::<Uri>()
+        .ok()
+        .filter(|uri| matches!(uri.scheme_str(), Some("http" | "https")));
     uri.ok_or_else(|| Failure::Refused(format!("`{url}` is not an HTTP address")))
 }
 
 fn origin(uri: &Uri) -> String {
-    let port = uri.port().map(|port| format!(":{port}")).unwrap_or_default();
-    format!("{}://{}{port}", uri.scheme_str().unwrap_or_default(), uri.host().unwrap_or_default())
+    let port = uri
+        .port()
+        .map(|port| format!(":{port}"))
+        .unwrap_or_default();
+    format!(
+        "{}://{}{port}",
+        uri.scheme_str().unwrap_or_default(),
+        uri.host().unwrap_or_default()
+    )
 }

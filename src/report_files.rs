@@ -25,8 +25,10 @@ pub type Found = BTreeMap<PathBuf, Option<PathBuf>>;
 
 /// The files that the globs match. A leading `!` excludes. Unless `may_be_empty`, each glob must match.
 pub fn find(globs: &[String], may_be_empty: bool) -> Result<Found> {
-    let patterns =
-        globs.iter().map(|glob| Pattern::parse(glob, Captures::Off)).collect::<Result<Vec<_>, _>>()?;
+    let patterns = globs
+        .iter()
+        .map(|glob| Pattern::parse(glob, Captures::Off))
+        .collect::<Result<Vec<_>, _>>()?;
     let (excludes, includes): (Vec<Pattern>, Vec<Pattern>) =
         patterns.into_iter().partition(|pattern| pattern.negated);
     let mut excludes = PatternSet::new((0..).zip(&excludes));
@@ -61,22 +63,36 @@ fn expand(glob: &str) -> Result<Found> {
     let pattern = Pattern::parse(rest, Captures::Off)?;
     let mut set = PatternSet::new([(0, &pattern)]);
     let root = Path::new(if fixed.is_empty() { "." } else { fixed });
-    let depth =
-        if rest.contains("**") || rest.contains('(') { usize::MAX } else { rest.matches('/').count() + 1 };
+    let depth = if rest.contains("**") || rest.contains('(') {
+        usize::MAX
+    } else {
+        rest.matches('/').count() + 1
+    };
     let mut found = Found::new();
     // A link to a directory is followed once, and only out of the root: what is inside is found anyway.
     let mut visited: Vec<PathBuf> = Vec::from_iter(root.canonicalize());
     let is_new = |entry: &DirEntry| {
         let is_link = entry.depth() > 0 && entry.path_is_symlink() && entry.file_type().is_dir();
         match is_link.then(|| entry.path().canonicalize()) {
-            Some(Ok(target)) if visited.iter().any(|directory| target.starts_with(directory)) => false,
+            Some(Ok(target))
+                if visited
+                    .iter()
+                    .any(|directory| target.starts_with(directory)) =>
+            {
+                false
+            }
             target => {
                 visited.extend(target.into_iter().flatten());
                 entry.file_name() != ".git"
             }
         }
     };
-    for entry in WalkDir::new(root).max_depth(depth).follow_links(true).into_iter().filter_entry(is_new) {
+    for entry in WalkDir::new(root)
+        .max_depth(depth)
+        .follow_links(true)
+        .into_iter()
+        .filter_entry(is_new)
+    {
         let path = match entry {
             Ok(entry) if entry.file_type().is_dir() => continue,
             Ok(entry) => entry.into_path(),
@@ -93,8 +109,13 @@ fn expand(glob: &str) -> Result<Found> {
         };
         let relative = path.strip_prefix(root)?;
         if is_match(&mut set, relative)? {
-            let shard = relative.parent().and_then(|parent| parent.components().next());
-            found.insert(Path::new(fixed).join(relative), shard.map(|shard| Path::new(fixed).join(shard)));
+            let shard = relative
+                .parent()
+                .and_then(|parent| parent.components().next());
+            found.insert(
+                Path::new(fixed).join(relative),
+                shard.map(|shard| Path::new(fixed).join(shard)),
+            );
         }
     }
     Ok(found)
@@ -119,14 +140,22 @@ impl Reader<'_> {
         let next = AtomicUsize::new(0);
         let work = || {
             let indexes = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
-            indexes.map_while(|index| Some((index, self.read_one(paths.get(index)?)))).collect::<Vec<_>>()
+            indexes
+                .map_while(|index| Some((index, self.read_one(paths.get(index)?))))
+                .collect::<Vec<_>>()
         };
-        let threads = std::thread::available_parallelism().map_or(1, usize::from).min(paths.len());
+        let threads = std::thread::available_parallelism()
+            .map_or(1, usize::from)
+            .min(paths.len());
         let reports: BTreeMap<usize, Result<Report, String>> = std::thread::scope(|scope| {
             let workers: Vec<_> = (0..threads).map(|_| scope.spawn(work)).collect();
             workers
                 .into_iter()
-                .flat_map(|worker| worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+                .flat_map(|worker| {
+                    worker
+                        .join()
+                        .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+                })
                 .collect()
         });
 
@@ -138,7 +167,9 @@ impl Reader<'_> {
                 )
             };
             let shard = shard.as_ref().map(|shard| shard.display().to_string());
-            report.and_then(|report| run.add(report, shard, self.retries)).map_err(unusable)?;
+            report
+                .and_then(|report| run.add(report, shard, self.retries))
+                .map_err(unusable)?;
         }
         Ok(run)
     }
@@ -149,11 +180,18 @@ impl Reader<'_> {
         let encoding =
             declared_encoding(file.fill_buf().map_err(|error| error.to_string())?).unwrap_or(UTF_8);
         // Logs hold stray bytes, which become U+FFFD.
-        let decoded = (DecodeReaderBytesBuilder::new().encoding(Some(encoding)).bom_override(true))
-            .build_with_buffer(file, vec![0; BUFFER_BYTES])
-            .map_err(|error| error.to_string())?;
+        let decoded = (DecodeReaderBytesBuilder::new()
+            .encoding(Some(encoding))
+            .bom_override(true))
+        .build_with_buffer(file, vec![0; BUFFER_BYTES])
+        .map_err(|error| error.to_string())?;
         let mut input = BufReader::with_capacity(BUFFER_BYTES, decoded);
-        if input.fill_buf().map_err(|error| error.to_string())?.trim_ascii_start().starts_with(b"{") {
+        if input
+            .fill_buf()
+            .map_err(|error| error.to_string())?
+            .trim_ascii_start()
+            .starts_with(b"{")
+        {
             status_json::read(input, self.statuses, self.signatures)
         } else {
             junit::read(input, self.signatures, self.trusts_counters)
@@ -163,7 +201,8 @@ impl Reader<'_> {
 
 fn declared_encoding(start: &[u8]) -> Option<&'static Encoding> {
     let mut buffer = Vec::new();
-    let Ok(Event::Decl(declaration)) = quick_xml::Reader::from_reader(start).read_event_into(&mut buffer)
+    let Ok(Event::Decl(declaration)) =
+        quick_xml::Reader::from_reader(start).read_event_into(&mut buffer)
     else {
         return None;
     };

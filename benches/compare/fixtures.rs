@@ -19,13 +19,21 @@ fn path(file: usize) -> String {
     let (package, number) = (file % 100, file / 100);
     let kind = ["ts", "ts", "test.ts", "json", "md", "css", "py"][number % 7];
     let area = ["src/main", "src/main", "src/generated", "test", "docs"][number / 10 % 5];
-    format!("packages/p{package}/{area}/group{}/module{}/file{number}.{kind}", number / 500, number / 50 % 10)
+    format!(
+        "packages/p{package}/{area}/group{}/module{}/file{number}.{kind}",
+        number / 500,
+        number / 50 % 10
+    )
 }
 
 fn text(random: &mut Rng, bytes: usize) -> String {
     let mut text = String::new();
     while text.len() < bytes {
-        text += &format!("let value{} = compute({});\n", random.u16(..), random.u8(..));
+        text += &format!(
+            "let value{} = compute({});\n",
+            random.u16(..),
+            random.u8(..)
+        );
     }
     text
 }
@@ -40,11 +48,26 @@ pub fn repository(shape: Shape) -> Repo {
             1_700_000_000 + commit
         )
         .unwrap();
-        let count = if commit == 0 { shape.files } else { shape.files_per_commit };
+        let count = if commit == 0 {
+            shape.files
+        } else {
+            shape.files_per_commit
+        };
         for index in 0..count {
-            let file = if count == shape.files { index } else { random.usize(..shape.files) };
-            let contents = text(&mut Rng::with_seed(file as u64), shape.file_bytes) + &commit.to_string();
-            write!(stream, "M 100644 inline {}\ndata {}\n{contents}\n", path(file), contents.len()).unwrap();
+            let file = if count == shape.files {
+                index
+            } else {
+                random.usize(..shape.files)
+            };
+            let contents =
+                text(&mut Rng::with_seed(file as u64), shape.file_bytes) + &commit.to_string();
+            write!(
+                stream,
+                "M 100644 inline {}\ndata {}\n{contents}\n",
+                path(file),
+                contents.len()
+            )
+            .unwrap();
         }
     }
     let repo = Repo::new();
@@ -85,18 +108,37 @@ pub fn reports(files: usize) -> Repo {
     let (repo, mut known) = (Repo::new(), String::new());
     let log = text(&mut Rng::with_seed(1), 2350).replacen("= ", "&lt; ", 4);
     for file in 0..files {
-        let mut xml = BufWriter::new(std::fs::File::create(repo.path.join(format!("{file}.xml"))).unwrap());
-        write!(xml, "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuite name=\"suite{file}\">").unwrap();
+        let mut xml =
+            BufWriter::new(std::fs::File::create(repo.path.join(format!("{file}.xml"))).unwrap());
+        write!(
+            xml,
+            "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuite name=\"suite{file}\">"
+        )
+        .unwrap();
         for case in file * CASES / files..(file + 1) * CASES / files {
-            let (class, name) =
-                (format!("org.example.module.Suite{}", case / 100), format!("handles input number {case}"));
-            write!(xml, "\n  <testcase classname=\"{class}\" name=\"{name}\" time=\"0.01\">").unwrap();
+            let (class, name) = (
+                format!("org.example.module.Suite{}", case / 100),
+                format!("handles input number {case}"),
+            );
+            write!(
+                xml,
+                "\n  <testcase classname=\"{class}\" name=\"{name}\" time=\"0.01\">"
+            )
+            .unwrap();
             if case % 100 == 0 {
                 write!(xml, "<failure message=\"expected 1\">{log}</failure>").unwrap();
                 known += &format!("{class}#{name}\n");
             }
-            let (open, close) = if case % 2 == 0 { ("<![CDATA[", "]]>") } else { ("", "") };
-            write!(xml, "<system-out>{open}{log}{close}</system-out></testcase>").unwrap();
+            let (open, close) = if case % 2 == 0 {
+                ("<![CDATA[", "]]>")
+            } else {
+                ("", "")
+            };
+            write!(
+                xml,
+                "<system-out>{open}{log}{close}</system-out></testcase>"
+            )
+            .unwrap();
         }
         xml.write_all(b"</testsuite>").unwrap();
     }

@@ -16,7 +16,10 @@ pub struct Contender<'a> {
 
 impl<'a> Contender<'a> {
     pub fn new(name: &'a str, run: impl Fn(&Timer) -> Option<String> + 'a) -> Self {
-        Self { name, run: Box::new(run) }
+        Self {
+            name,
+            run: Box::new(run),
+        }
     }
 }
 
@@ -29,9 +32,14 @@ pub struct Timer {
 
 impl Timer {
     pub fn command(&self, program: &str) -> Command {
-        let Some(file) = &self.memory_file else { return Command::new(program) };
+        let Some(file) = &self.memory_file else {
+            return Command::new(program);
+        };
         let mut command = Command::new("/usr/bin/time");
-        command.args(["--quiet", "--format=%M", "--output"]).arg(file.path()).arg(program);
+        command
+            .args(["--quiet", "--format=%M", "--output"])
+            .arg(file.path())
+            .arg(program);
         command
     }
 
@@ -41,7 +49,11 @@ impl Timer {
 
     pub fn run_expecting(&self, command: &mut Command, code: i32) {
         let started = Instant::now();
-        let status = command.stdout(Stdio::null()).stderr(Stdio::null()).status().unwrap();
+        let status = command
+            .stdout(Stdio::null())
+            .stderr(Stdio::null())
+            .status()
+            .unwrap();
         self.elapsed.set(started.elapsed());
         assert_eq!(status.code(), Some(code), "{command:?}");
     }
@@ -49,10 +61,16 @@ impl Timer {
 
 /// The first contender is ours.
 pub fn race<const N: usize>(work: &str, rounds: usize, contenders: [Contender; N]) {
-    let weighing = Timer { memory_file: Some(tempfile::NamedTempFile::new().unwrap()), ..Timer::default() };
+    let weighing = Timer {
+        memory_file: Some(tempfile::NamedTempFile::new().unwrap()),
+        ..Timer::default()
+    };
     let answer = (contenders[0].run)(&weighing);
-    let kibibytes: f64 =
-        std::fs::read_to_string(weighing.memory_file.unwrap()).unwrap().trim().parse().unwrap();
+    let kibibytes: f64 = std::fs::read_to_string(weighing.memory_file.unwrap())
+        .unwrap()
+        .trim()
+        .parse()
+        .unwrap();
 
     let mut times = [const { Vec::new() }; N];
     for _ in 0..rounds {
@@ -71,12 +89,20 @@ pub fn race<const N: usize>(work: &str, rounds: usize, contenders: [Contender; N
         times.sort();
         times[rounds / 2].as_secs_f64() * 1000.0
     });
-    let mut ours = format!("| {work} | {:.1} ms | {:.0} MB |", medians[0], kibibytes * 1024.0 / 1e6);
+    let mut ours = format!(
+        "| {work} | {:.1} ms | {:.0} MB |",
+        medians[0],
+        kibibytes * 1024.0 / 1e6
+    );
     if N == 1 {
         println!("{ours} | | |");
     }
     for (peer, median) in contenders.iter().zip(medians).skip(1) {
-        println!("{ours} {} | {median:.1} ms | {:.1} |", peer.name, median / medians[0]);
+        println!(
+            "{ours} {} | {median:.1} ms | {:.1} |",
+            peer.name,
+            median / medians[0]
+        );
         ours = "| | | |".to_owned();
     }
 }

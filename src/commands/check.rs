@@ -33,10 +33,17 @@ pub fn run(args: &Args, console: &Console) -> Result<Exit> {
     let (config, config_files) = local.config(&args.config)?;
     let workflows = match &args.workflow[..] {
         [] => local.workflows()?,
-        paths => paths.iter().map(|path| local.read(path)).collect::<Result<_>>()?,
+        paths => paths
+            .iter()
+            .map(|path| local.read(path))
+            .collect::<Result<_>>()?,
     };
     let list_tracked = || local.tracked();
-    let findings = audit::audit(&Planner::new(&config, &list_tracked), &config_files, &workflows)?;
+    let findings = audit::audit(
+        &Planner::new(&config, &list_tracked),
+        &config_files,
+        &workflows,
+    )?;
     render::check::show(console, &findings, config.tests.len())?;
     Ok(Exit::green_if(findings.count(Severity::Error) == 0))
 }

@@ -42,11 +42,17 @@ pub fn run(args: &Args, console: &Console) -> Result<Exit> {
     let name = local.name_of(&path);
     if path.symlink_metadata().is_ok() {
         let problem = Problem::new(format!("{name} already exists"));
-        return Err(problem.help("move it away first, or write another with `--config`").into());
+        return Err(problem
+            .help("move it away first, or write another with `--config`")
+            .into());
     }
     let mut workflows: Vec<Workflow> = match &args.workflow {
         Some(path) => vec![Workflow::read(&local.read(path)?)?],
-        None => local.workflows()?.iter().filter_map(|source| Workflow::read(source).ok()).collect(),
+        None => local
+            .workflows()?
+            .iter()
+            .filter_map(|source| Workflow::read(source).ok())
+            .collect(),
     };
     workflows.retain(|workflow| init::dorny_steps(workflow).next().is_some());
     workflows.sort_by_key(|workflow| Reverse(workflow.jobs().count()));
@@ -61,24 +67,39 @@ pub fn run(args: &Args, console: &Console) -> Result<Exit> {
                 .with_context(|| format!("cannot convert the filters in {file}"))?;
             page.heading(prose!["Wrote ", code(&name), " from ", code(file)]);
             for other in &workflows[1..] {
-                let command =
-                    format!("ci-router init --workflow {} --config <another file>", other.source.name);
-                page.paragraph(prose!["Another workflow has filters too. To convert them: ", code(command)]);
+                let command = format!(
+                    "ci-router init --workflow {} --config <another file>",
+                    other.source.name
+                );
+                page.paragraph(prose![
+                    "Another workflow has filters too. To convert them: ",
+                    code(command)
+                ]);
             }
             init::from_dorny(workflow, &steps)
         }
         (None, Some(path)) => {
-            return Err(Problem::new(format!("{} has no dorny/paths-filter step", path.display())).into());
+            return Err(
+                Problem::new(format!("{} has no dorny/paths-filter step", path.display())).into(),
+            );
         }
         (None, None) => {
-            page.heading(prose!["Wrote ", code(&name), " from the repository's layout"]);
+            page.heading(prose![
+                "Wrote ",
+                code(&name),
+                " from the repository's layout"
+            ]);
             init::from_layout(&local.checkout()?.tracked()?)
         }
     };
     if name != DEFAULT_PATH {
         starter.planner_inputs.push(("config", name.clone()));
     }
-    let flag = if name == DEFAULT_PATH { String::new() } else { format!(" --config {name}") };
+    let flag = if name == DEFAULT_PATH {
+        String::new()
+    } else {
+        format!(" --config {name}")
+    };
     Config::read(&Source::file(&name, starter.config.clone()))
         .context("the generated config is not valid, so it was not written")?;
     files::create(&path, starter.config.as_bytes())?;
@@ -110,7 +131,9 @@ fn read_step<'w>(local: &Local, step: Step<'w>, console: &Console) -> Result<Dor
         Quantifier::from_input(step.input("predicate-quantifier").as_deref())?,
     )?;
     for warning in warnings {
-        console.warning(&warning.help("the config keeps this meaning; see whether it is what you want"));
+        console.warning(
+            &warning.help("the config keeps this meaning; see whether it is what you want"),
+        );
     }
     Ok(DornyStep { step, config })
 }

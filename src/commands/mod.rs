@@ -75,13 +75,23 @@ impl Exit {
 
 pub fn main() -> ExitCode {
     let Cli { command, json } = Cli::parse();
-    let console = if let Command::Action = command { action::console() } else { Console::new(json) };
+    let console = if let Command::Action = command {
+        action::console()
+    } else {
+        Console::new(json)
+    };
     match run(command, &console) {
         Ok(Exit::Green) => ExitCode::SUCCESS,
         Ok(Exit::Red) => ExitCode::from(1),
         Err(error) => {
-            let cause = error.downcast_ref::<Problem>().cloned().unwrap_or_else(|| Problem::new(""));
-            console.error(&Problem { message: format!("{error:#}"), ..cause });
+            let cause = error
+                .downcast_ref::<Problem>()
+                .cloned()
+                .unwrap_or_else(|| Problem::new(""));
+            console.error(&Problem {
+                message: format!("{error:#}"),
+                ..cause
+            });
             ExitCode::from(2)
         }
     }

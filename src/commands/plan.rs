@@ -61,58 +61,123 @@ pub fn run(args: &Args, console: &Console) -> Result<Exit> {
     let local = Local::open()?;
     let (config, config_files) = local.config(&args.config)?;
     let event = event_name::known(&args.event)?;
-    let head = args.head.as_deref().map(|head| local.resolve(head)).transpose()?;
+    let head = args
+        .head
+        .as_deref()
+        .map(|head| local.resolve(head))
+        .transpose()?;
     let read_list = |path: &PathBuf| files::read_bytes(&path.to_string_lossy(), files::open(path)?);
-    let listed = args.paths_from.as_ref().map(read_list).transpose()?.map(|list| path_list::parse(&list));
+    let listed = args
+        .paths_from
+        .as_ref()
+        .map(read_list)
+        .transpose()?
+        .map(|list| path_list::parse(&list));
     let compared = match listed {
         Some(_) => Err("the paths were listed".to_owned()),
         None => compare(&local, args, event, head)?,
     };
-    let diff = compared.as_ref().map(|compared| &compared.diff).map_err(String::as_str);
-    let changes = listed.as_deref().map_or(diff.map(|diff| &diff.changes[..]), Ok);
+    let diff = compared
+        .as_ref()
+        .map(|compared| &compared.diff)
+        .map_err(String::as_str);
+    let changes = listed
+        .as_deref()
+        .map_or(diff.map(|diff| &diff.changes[..]), Ok);
 
     let list_tracked = || match head {
         Some(head) => Ok(local.repository.files(head)?),
         None => Ok(files_after(local.tracked()?, changes.unwrap_or_default())),
     };
-    let touches_a_workflow = changes.unwrap_or_default().iter().any(|change| is_workflow_path(&change.path));
-    let workflows = if touches_a_workflow { local.planning_workflows(&config_files[0])? } else { Vec::new() };
-    let own_files = &OwnFiles { config: config_files, workflows };
-    let situation = Situation { changes, own_files, github: &local.context(event) };
+    let touches_a_workflow = changes
+        .unwrap_or_default()
+        .iter()
+        .any(|change| is_workflow_path(&change.path));
+    let workflows = if touches_a_workflow {
+        local.planning_workflows(&config_files[0])?
+    } else {
+        Vec::new()
+    };
+    let own_files = &OwnFiles {
+        config: config_files,
+        workflows,
+    };
+    let situation = Situation {
+        changes,
+        own_files,
+        github: &local.context(event),
+    };
     let plan = Planner::new(&config, &list_tracked).plan(situation)?;
     let sizes = match listed.is_none() && event_name::is_pull_request(event) {
         true => local.repository.check_sizes(diff, &config.size)?,
         false => SizeCheck::NotApplicable,
     };
 
-    let description = compared.as_ref().ok().map(|compared| compared.description.clone());
-    render::plan::show(console, &plan, description.or(listed.as_ref().map(|_| "as listed".into())), &sizes);
-    let base = compared.as_ref().ok().map(|compared| compared.base.to_string());
+    let description = compared
+        .as_ref()
+        .ok()
+        .map(|compared| compared.description.clone());
+    render::plan::show(
+        console,
+        &plan,
+        description.or(listed.as_ref().map(|_| "as listed".into())),
+        &sizes,
+    );
+    let base = compared
+        .as_ref()
+        .ok()
+        .map(|compared| compared.base.to_string());
     console.json(&plan.to_object(base, head.map(|head| head.to_string())))?;
     Ok(Exit::green_if(sizes.passes()))
 }
 
 /// The inner error is the reason why there is no diff.
-fn compare(local: &Local, args: &Args, event: &str, head: Option<Oid>) -> Result<Result<Compared, String>> {
+fn compare(
+    local: &Local,
+    args: &Args,
+    event: &str,
+    head: Option<Oid>,
+) -> Result<Result<Compared, String>> {
     let (repository, checkout) = (&local.repository, local.checkout()?);
-    if args.base.is_none() && !event_name::is_pull_request(event) && !["push", "merge_group"].contains(&event)
+    if args.base.is_none()
+        && !event_name::is_pull_request(event)
+        && !["push", "merge_group"].contains(&event)
     {
-        return Ok(Err(format!("a {event} run has nothing to be compared with")));
+        return Ok(Err(format!(
+            "a {event} run has nothing to be compared with"
+        )));
     }
     let Some(name) = args.base.clone().or_else(|| checkout.default_branch()) else {
-        return Ok(Err("no default branch was found; name the base with --base".to_owned()));
+        return Ok(Err(
+            "no default branch was found; name the base with --base".to_owned(),
+        ));
     };
-    let (target, tip) = (local.resolve(&name)?, head.map_or_else(|| local.resolve("HEAD"), Ok)?);
+    let (target, tip) = (
+        local.resolve(&name)?,
+        head.map_or_else(|| local.resolve("HEAD"), Ok)?,
+    );
     let is_direct = event == "push" && args.base.is_some();
     let compare = || -> git::Result<Compared> {
-        let base = if is_direct { target } else { repository.merge_base(target, tip)? };
-        let (diff, subject) = match head {
-            Some(head) => {
-                (repository.diff(Some(base), head)?, code(args.head.as_deref().unwrap_or_default()))
-            }
-            None => (repository.diff_with_working_tree(base, true)?, "the working tree".into()),
+        let base = if is_direct {
+            target
+        } else {
+            repository.merge_base(target, tip)?
         };
-        let against = if base == target { " against " } else { " against its merge base with " };
+        let (diff, subject) = match head {
+            Some(head) => (
+                repository.diff(Some(base), head)?,
+                code(args.head.as_deref().unwrap_or_default()),
+            ),
+            None => (
+                repository.diff_with_working_tree(base, true)?,
+                "the working tree".into(),
+            ),
+        };
+        let against = if base == target {
+            " against "
+        } else {
+            " against its merge base with "
+        };
         Ok(Compared {
             diff,
             base,
@@ -126,6 +191,11 @@ fn compare(local: &Local, args: &Args, event: &str, head: Option<Oid>) -> Result
 fn files_after(mut tracked: Vec<Change>, changes: &[Change]) -> Vec<Change> {
     let changed: HashSet<_> = changes.iter().map(|change| &change.path).collect();
     tracked.retain(|file| !changed.contains(&file.path));
-    tracked.extend(changes.iter().filter(|change| change.status != Status::Deleted).cloned());
+    tracked.extend(
+        changes
+            .iter()
+            .filter(|change| change.status != Status::Deleted)
+            .cloned(),
+    );
     tracked
 }

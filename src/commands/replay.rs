@@ -43,14 +43,21 @@ pub struct Args {
 pub fn run(args: &Args, console: &Console) -> Result<Exit> {
     let local = Local::open()?;
     let (config, config_files) = local.config(&args.config)?;
-    let old = args.against.as_ref().map(|path| anyhow::Ok(Config::read(&local.read(path)?)?)).transpose()?;
+    let old = args
+        .against
+        .as_ref()
+        .map(|path| anyhow::Ok(Config::read(&local.read(path)?)?))
+        .transpose()?;
     let (repository, head) = (&local.repository, local.resolve("HEAD")?);
     let list_tracked = || Ok(repository.files(head)?);
     let planner = Planner::new(&config, &list_tracked);
     let old_planner = old.as_ref().map(|old| Planner::new(old, &list_tracked));
     let situation = Situation {
         changes: Ok(&[]),
-        own_files: &OwnFiles { workflows: local.planning_workflows(&config_files[0])?, config: config_files },
+        own_files: &OwnFiles {
+            workflows: local.planning_workflows(&config_files[0])?,
+            config: config_files,
+        },
         github: &local.context(event_name::known(&args.event)?),
     };
 
@@ -76,14 +83,25 @@ pub fn run(args: &Args, console: &Console) -> Result<Exit> {
         replayer.add(
             &id.to_string(),
             &commit.subject,
-            Situation { changes: Ok(&diff.changes), ..situation },
+            Situation {
+                changes: Ok(&diff.changes),
+                ..situation
+            },
         )?;
         progress.inc(1);
     }
     progress.finish_and_clear();
 
     let replay = replayer.finish();
-    render::replay::show(console, &replay, if config.jobs.is_empty() { "Filter" } else { "Job" });
+    render::replay::show(
+        console,
+        &replay,
+        if config.jobs.is_empty() {
+            "Filter"
+        } else {
+            "Job"
+        },
+    );
     console.json(&replay)?;
     Ok(Exit::Green)
 }

@@ -114,7 +114,11 @@ pub fn run(args: &Args, console: &Console, outputs: Option<Outputs>) -> Result<E
             verdict.is_green()
         }
     };
-    console.json(&render::results::Document { verdict: &verdict, counts: head.counts, is_green })?;
+    console.json(&render::results::Document {
+        verdict: &verdict,
+        counts: head.counts,
+        is_green,
+    })?;
     if let Some(mut outputs) = outputs {
         for (name, value) in render::results::counts(&verdict, head.counts, is_green) {
             outputs.set(name, value.to_string());
@@ -126,22 +130,35 @@ pub fn run(args: &Args, console: &Console, outputs: Option<Outputs>) -> Result<E
 
 impl Args {
     fn baseline_target(&self) -> Result<Option<&Path>, Problem> {
-        let Some(target) = &self.write_baseline else { return Ok(None) };
+        let Some(target) = &self.write_baseline else {
+            return Ok(None);
+        };
         let problem = || {
             Problem::new("`--write-baseline` has no file to write")
                 .help("name one, or pass `--known-failures`")
         };
-        target.as_deref().or(self.known_failures.as_deref()).map(Some).ok_or_else(problem)
+        target
+            .as_deref()
+            .or(self.known_failures.as_deref())
+            .map(Some)
+            .ok_or_else(problem)
     }
 
     fn known_failures(&self, target: Option<&Path>) -> Result<Option<Baseline>> {
-        let Some(path) = self.known_failures.as_deref().or(target) else { return Ok(None) };
+        let Some(path) = self.known_failures.as_deref().or(target) else {
+            return Ok(None);
+        };
         match (path.exists(), target) {
             (true, _) => Ok(Some(Baseline::read(&files::read_source(path)?))),
             (false, Some(_)) => Ok(Some(Baseline::new_file(&path.to_string_lossy()))),
             (false, None) => {
-                let problem = Problem::new(format!("the known failures, {}, do not exist", path.display()));
-                Err(problem.help("correct the path, or write the file with `--write-baseline`").into())
+                let problem = Problem::new(format!(
+                    "the known failures, {}, do not exist",
+                    path.display()
+                ));
+                Err(problem
+                    .help("correct the path, or write the file with `--write-baseline`")
+                    .into())
             }
         }
     }
@@ -167,7 +184,11 @@ impl Args {
         }
         if self.infrastructure_errors.is_some() || !self.control_reports.is_empty() {
             signatures.set_infrastructure(
-                self.infrastructure_errors.as_deref().map(files::read_source).transpose()?.as_ref(),
+                self.infrastructure_errors
+                    .as_deref()
+                    .map(files::read_source)
+                    .transpose()?
+                    .as_ref(),
             )?;
         }
         Ok((flaky, signatures))
@@ -175,11 +196,17 @@ impl Args {
 
     /// The head, the base and the control.
     fn read_runs(&self, reader: &report_files::Reader) -> Result<(Run, Option<Run>, Option<Run>)> {
-        let read = |globs: &[String], may_be_empty| reader.read(&report_files::find(globs, may_be_empty)?);
+        let read =
+            |globs: &[String], may_be_empty| reader.read(&report_files::find(globs, may_be_empty)?);
         let optional = |globs: &[String], may_be_empty| {
-            (!globs.is_empty()).then(|| read(globs, may_be_empty)).transpose()
+            (!globs.is_empty())
+                .then(|| read(globs, may_be_empty))
+                .transpose()
         };
-        let (head, base) = (read(&self.reports, false)?, optional(&self.base_reports, false)?);
+        let (head, base) = (
+            read(&self.reports, false)?,
+            optional(&self.base_reports, false)?,
+        );
         head.require_cases("--reports")?;
         head.require_shards("--reports", self.shards.unwrap_or(0))?;
         head.require_agreement_with(self.exit_code.unwrap_or(0))?;

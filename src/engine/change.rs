@@ -14,7 +14,11 @@ pub struct Change {
 
 impl Change {
     pub fn new(path: impl Into<BString>, status: Status) -> Self {
-        Self { path: path.into(), status, is_submodule: false }
+        Self {
+            path: path.into(),
+            status,
+            is_submodule: false,
+        }
     }
 }
 
@@ -31,7 +35,11 @@ impl Status {
     pub const EXACT: [Self; 3] = [Self::Added, Self::Modified, Self::Deleted];
 
     pub fn named(name: &str) -> Result<Self, Problem> {
-        Problem::choose("status", name, Self::EXACT.map(|status| (status.name(), status)))
+        Problem::choose(
+            "status",
+            name,
+            Self::EXACT.map(|status| (status.name(), status)),
+        )
     }
 
     pub fn name(self) -> &'static str {

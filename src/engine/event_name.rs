@@ -6,7 +6,8 @@ use super::problem::Problem;
 
 pub const DEFAULT: &str = "pull_request";
 
-const PULL_REQUEST: &str = "pull_request pull_request_target pull_request_review pull_request_review_comment";
+const PULL_REQUEST: &str =
+    "pull_request pull_request_target pull_request_review pull_request_review_comment";
 const OTHERS: &str = "push merge_group schedule workflow_dispatch branch_protection_rule check_run check_suite \
     create delete deployment deployment_status discussion discussion_comment fork gollum issue_comment issues \
     label milestone page_build public registry_package release repository_dispatch status watch workflow_call \

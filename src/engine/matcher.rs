@@ -24,7 +24,10 @@ pub struct Matcher<'c> {
 
 /// The ids of the patterns that a change matches, in order.
 #[derive(Clone, Eq, Hash)]
-#[expect(clippy::derived_hash_with_manual_eq, reason = "it compares the same fields")]
+#[expect(
+    clippy::derived_hash_with_manual_eq,
+    reason = "it compares the same fields"
+)]
 struct Hits {
     status: Status,
     exact: Vec<u32>,
@@ -80,7 +83,11 @@ impl Match {
     }
 
     pub fn pattern_ids(&self) -> impl Iterator<Item = u32> {
-        self.hits.exact.iter().chain(&self.hits.inside_submodule).copied()
+        self.hits
+            .exact
+            .iter()
+            .chain(&self.hits.inside_submodule)
+            .copied()
     }
 }
 
@@ -101,21 +108,39 @@ impl<'c> Matcher<'c> {
             list.entries().any(|entry| entry.pattern.negated)
                 || list.quantifier == Quantifier::Every && list.rules.is_empty()
         };
-        let negative_lists = (0..lists.len()).filter(|&index| is_negative(lists[index])).collect();
-        Self { lists, patterns: PatternSet::new(patterns), users, negative_lists, judged: HashMap::default() }
+        let negative_lists = (0..lists.len())
+            .filter(|&index| is_negative(lists[index]))
+            .collect();
+        Self {
+            lists,
+            patterns: PatternSet::new(patterns),
+            users,
+            negative_lists,
+            judged: HashMap::default(),
+        }
     }
 
     pub fn stretches(&mut self, changes: &[Change]) -> Result<Vec<Stretch>, Problem> {
         let mut stretches: Vec<Stretch> = Vec::new();
-        let mut hits = Hits { status: Status::Present, exact: Vec::new(), inside_submodule: Vec::new() };
+        let mut hits = Hits {
+            status: Status::Present,
+            exact: Vec::new(),
+            inside_submodule: Vec::new(),
+        };
         for (index, change) in changes.iter().enumerate() {
             hits.status = change.status;
             self.patterns.matches(&change.path, &mut hits.exact)?;
-            hits.inside_submodule =
-                if change.is_submodule { self.patterns.inside_submodule(&change.path)? } else { Vec::new() };
+            hits.inside_submodule = if change.is_submodule {
+                self.patterns.inside_submodule(&change.path)?
+            } else {
+                Vec::new()
+            };
             match stretches.last_mut() {
                 Some(stretch) if stretch.matched.hits == hits => stretch.changes.end += 1,
-                _ => stretches.push(Stretch { changes: index..index + 1, matched: self.judge(&hits) }),
+                _ => stretches.push(Stretch {
+                    changes: index..index + 1,
+                    matched: self.judge(&hits),
+                }),
             }
         }
         Ok(stretches)
@@ -125,7 +150,11 @@ impl<'c> Matcher<'c> {
         if let Some(known) = self.judged.get(hits) {
             return Rc::clone(known);
         }
-        let users = hits.exact.iter().chain(&hits.inside_submodule).flat_map(|id| &self.users[id]);
+        let users = hits
+            .exact
+            .iter()
+            .chain(&hits.inside_submodule)
+            .flat_map(|id| &self.users[id]);
         let mut lists: Vec<usize> = users.chain(&self.negative_lists).copied().collect();
         lists.sort_unstable();
         lists.dedup();
@@ -134,8 +163,16 @@ impl<'c> Matcher<'c> {
             hits.inside_submodule.is_empty()
                 || self.lists[list].matches(hits.status, |entry| hits.is_exact(entry))
         };
-        let through_submodule = lists.iter().copied().filter(|&list| !is_exact(list)).collect();
-        let matched = Rc::new(Match { hits: hits.clone(), lists, through_submodule });
+        let through_submodule = lists
+            .iter()
+            .copied()
+            .filter(|&list| !is_exact(list))
+            .collect();
+        let matched = Rc::new(Match {
+            hits: hits.clone(),
+            lists,
+            through_submodule,
+        });
         self.judged.insert(hits.clone(), Rc::clone(&matched));
         matched
     }

@@ -12,28 +12,41 @@ pub struct Source {
 
 impl Source {
     pub fn file(name: impl Into<String>, text: String) -> Arc<Self> {
-        Arc::new(Self { name: name.into(), text, is_file: true })
+        Arc::new(Self {
+            name: name.into(),
+            text,
+            is_file: true,
+        })
     }
 
     pub fn input(name: &str, text: &str) -> Arc<Self> {
-        Arc::new(Self { name: format!("input `{name}`"), text: text.to_owned(), is_file: false })
+        Arc::new(Self {
+            name: format!("input `{name}`"),
+            text: text.to_owned(),
+            is_file: false,
+        })
     }
 
     pub fn place(self: &Arc<Self>, bytes: Range<usize>) -> Place {
         let start = self.text.floor_char_boundary(bytes.start);
         let end = self.text.ceil_char_boundary(bytes.end).max(start);
-        Place { source: Arc::clone(self), bytes: start..end }
+        Place {
+            source: Arc::clone(self),
+            bytes: start..end,
+        }
     }
 
     /// The lines of a list file that are neither blank nor `#` comments.
     pub fn entries(self: &Arc<Self>) -> impl Iterator<Item = Place> {
         let mut start = 0;
-        self.text.split_inclusive(['\r', '\n']).filter_map(move |line| {
-            let bytes = start..start + line.trim_end_matches(['\r', '\n']).len();
-            start += line.len();
-            let content = line.trim();
-            (!content.is_empty() && !content.starts_with('#')).then(|| self.place(bytes))
-        })
+        self.text
+            .split_inclusive(['\r', '\n'])
+            .filter_map(move |line| {
+                let bytes = start..start + line.trim_end_matches(['\r', '\n']).len();
+                start += line.len();
+                let content = line.trim();
+                (!content.is_empty() && !content.starts_with('#')).then(|| self.place(bytes))
+            })
     }
 }
 
@@ -53,7 +66,12 @@ impl Place {
     }
 
     pub fn column(&self) -> usize {
-        self.before().chars().rev().take_while(|&c| c != '\n').count() + 1
+        self.before()
+            .chars()
+            .rev()
+            .take_while(|&c| c != '\n')
+            .count()
+            + 1
     }
 
     pub fn problem(&self, message: impl Into<String>) -> Problem {
@@ -73,7 +91,11 @@ pub enum Severity {
 
 impl Severity {
     pub fn name(self) -> &'static str {
-        if self == Self::Error { "error" } else { "warning" }
+        if self == Self::Error {
+            "error"
+        } else {
+            "warning"
+        }
     }
 }
 
@@ -86,19 +108,33 @@ pub struct Problem {
 
 impl Problem {
     pub fn new(message: impl Into<String>) -> Self {
-        Self { message: message.into(), help: None, place: None }
+        Self {
+            message: message.into(),
+            help: None,
+            place: None,
+        }
     }
 
     pub fn at(self, place: &Place) -> Self {
-        Self { place: Some(place.clone()), ..self }
+        Self {
+            place: Some(place.clone()),
+            ..self
+        }
     }
 
     pub fn help(self, help: impl Into<String>) -> Self {
-        Self { help: Some(help.into()), ..self }
+        Self {
+            help: Some(help.into()),
+            ..self
+        }
     }
 
     /// A name that is none of the `known` ones, with the nearest of them as the fix.
-    pub fn unknown<S: AsRef<str>>(kind: &str, name: &str, known: impl IntoIterator<Item = S>) -> Self {
+    pub fn unknown<S: AsRef<str>>(
+        kind: &str,
+        name: &str,
+        known: impl IntoIterator<Item = S>,
+    ) -> Self {
         Self::new(format!("unknown {kind} `{name}`")).help(suggestion(name, known))
     }
 
@@ -108,9 +144,14 @@ impl Problem {
         name: &str,
         choices: impl IntoIterator<Item = (&'a str, T)> + Clone,
     ) -> Result<T, Self> {
-        let chosen = choices.clone().into_iter().find(|(choice, _)| choice.eq_ignore_ascii_case(name.trim()));
+        let chosen = choices
+            .clone()
+            .into_iter()
+            .find(|(choice, _)| choice.eq_ignore_ascii_case(name.trim()));
         let names = choices.into_iter().map(|(choice, _)| choice);
-        chosen.map(|(_, value)| value).ok_or_else(|| Self::unknown(kind, name, names))
+        chosen
+            .map(|(_, value)| value)
+            .ok_or_else(|| Self::unknown(kind, name, names))
     }
 }
 
@@ -128,12 +169,17 @@ pub fn suggestion<S: AsRef<str>>(name: &str, known: impl IntoIterator<Item = S>)
     let comparable = |name: &str| name.chars().take(64).collect::<String>().to_lowercase();
     let known: Vec<S> = known.into_iter().collect();
     let name = comparable(name);
-    let nearest = known.iter().min_by_key(|known| strsim::osa_distance(&name, &comparable(known.as_ref())));
+    let nearest = known
+        .iter()
+        .min_by_key(|known| strsim::osa_distance(&name, &comparable(known.as_ref())));
     match nearest.map(AsRef::as_ref) {
         None => "none is defined".to_owned(),
         Some(nearest) if (2..=MOST_LISTED).contains(&known.len()) => {
             let all: Vec<&str> = known.iter().map(AsRef::as_ref).collect();
-            format!("did you mean `{nearest}`? The choices are: {}", all.join(", "))
+            format!(
+                "did you mean `{nearest}`? The choices are: {}",
+                all.join(", ")
+            )
         }
         Some(nearest) => format!("did you mean `{nearest}`?"),
     }

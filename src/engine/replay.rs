@@ -61,28 +61,59 @@ impl<'a, 'c> Replayer<'a, 'c> {
         against: Option<&'a Planner<'c>>,
         situation: Situation,
     ) -> Result<Self> {
-        let everything = selection(
-            &planner.plan(Situation { changes: Err("this is the run to compare with"), ..situation })?,
-        );
-        let mut replay = Replay { skipped: against.map(|_| Vec::new()), ..Replay::default() };
+        let everything = selection(&planner.plan(Situation {
+            changes: Err("this is the run to compare with"),
+            ..situation
+        })?);
+        let mut replay = Replay {
+            skipped: against.map(|_| Vec::new()),
+            ..Replay::default()
+        };
         for job in &planner.config.jobs {
-            let rows = everything.keys().filter(|label| label.split('/').next() == Some(&job.name));
-            replay.runs.extend([&job.name].into_iter().chain(rows).map(|label| (label.clone(), 0)));
+            let rows = everything
+                .keys()
+                .filter(|label| label.split('/').next() == Some(&job.name));
+            replay.runs.extend(
+                [&job.name]
+                    .into_iter()
+                    .chain(rows)
+                    .map(|label| (label.clone(), 0)),
+            );
         }
-        replay.runs.extend(everything.keys().map(|label| (label.clone(), 0)));
-        Ok(Self { planner, against, everything, forces_everything: HashMap::default(), replay })
+        replay
+            .runs
+            .extend(everything.keys().map(|label| (label.clone(), 0)));
+        Ok(Self {
+            planner,
+            against,
+            everything,
+            forces_everything: HashMap::default(),
+            replay,
+        })
     }
 
     pub fn add(&mut self, commit: &str, subject: &str, situation: Situation) -> Result<()> {
         let plan = self.planner.plan(situation)?;
         let selected = selection(&plan);
-        let jobs =
-            plan.config.jobs.iter().zip(&plan.jobs).filter(|(_, job)| job.runs()).map(|(job, _)| &job.name);
+        let jobs = plan
+            .config
+            .jobs
+            .iter()
+            .zip(&plan.jobs)
+            .filter(|(_, job)| job.runs())
+            .map(|(job, _)| &job.name);
         let ran: indexmap::IndexSet<&String> = jobs.chain(selected.keys()).collect();
-        ran.iter().for_each(|&label| *self.replay.runs.entry(label.clone()).or_default() += 1);
-        let extra = selected.iter().filter(|(label, _)| !self.everything.contains_key(*label));
-        self.replay.job_runs_without_routing +=
-            self.everything.iter().chain(extra).map(|(_, tally)| tally.job_runs).sum::<usize>();
+        ran.iter()
+            .for_each(|&label| *self.replay.runs.entry(label.clone()).or_default() += 1);
+        let extra = selected
+            .iter()
+            .filter(|(label, _)| !self.everything.contains_key(*label));
+        self.replay.job_runs_without_routing += self
+            .everything
+            .iter()
+            .chain(extra)
+            .map(|(_, tally)| tally.job_runs)
+            .sum::<usize>();
         self.replay.job_runs += selected.values().map(|tally| tally.job_runs).sum::<usize>();
         self.replay.commits += 1;
         if self.is_everything(&selected) {
@@ -95,14 +126,23 @@ impl<'a, 'c> Replayer<'a, 'c> {
                 Some(now) => now.rows >= before.rows,
                 None => {
                     ran.contains(label)
-                        || label.split('/').next().is_some_and(|job| selected.contains_key(job))
+                        || label
+                            .split('/')
+                            .next()
+                            .is_some_and(|job| selected.contains_key(job))
                 }
             };
             let before = selection(&old.plan(situation)?).into_iter();
-            let jobs: Vec<String> =
-                before.filter(|(label, tally)| !still_runs(label, tally)).map(|(label, _)| label).collect();
+            let jobs: Vec<String> = before
+                .filter(|(label, tally)| !still_runs(label, tally))
+                .map(|(label, _)| label)
+                .collect();
             if !jobs.is_empty() {
-                skipped.push(Skipped { commit: commit.to_owned(), subject: subject.to_owned(), jobs });
+                skipped.push(Skipped {
+                    commit: commit.to_owned(),
+                    subject: subject.to_owned(),
+                    jobs,
+                });
             }
         }
         Ok(())
@@ -110,7 +150,9 @@ impl<'a, 'c> Replayer<'a, 'c> {
 
     pub fn finish(self) -> Replay {
         let mut replay = self.replay;
-        let saved = replay.job_runs_without_routing.saturating_sub(replay.job_runs);
+        let saved = replay
+            .job_runs_without_routing
+            .saturating_sub(replay.job_runs);
         replay.saved_percent =
             (1000.0 * saved as f64 / replay.job_runs_without_routing.max(1) as f64).round() / 10.0;
         replay
@@ -121,19 +163,32 @@ impl<'a, 'c> Replayer<'a, 'c> {
     }
 
     fn is_everything(&self, selected: &Selection) -> bool {
-        self.everything.keys().all(|label| selected.contains_key(label))
+        self.everything
+            .keys()
+            .all(|label| selected.contains_key(label))
     }
 
     fn blame(&mut self, situation: Situation) -> Result<()> {
-        for change in situation.changes.unwrap_or_default().iter().take(MOST_PATHS_BLAMED) {
+        for change in situation
+            .changes
+            .unwrap_or_default()
+            .iter()
+            .take(MOST_PATHS_BLAMED)
+        {
             if !self.forces_everything.contains_key(&change.path) {
-                let alone = self
-                    .planner
-                    .plan(Situation { changes: Ok(std::slice::from_ref(change)), ..situation })?;
-                self.forces_everything.insert(change.path.clone(), self.is_everything(&selection(&alone)));
+                let alone = self.planner.plan(Situation {
+                    changes: Ok(std::slice::from_ref(change)),
+                    ..situation
+                })?;
+                self.forces_everything
+                    .insert(change.path.clone(), self.is_everything(&selection(&alone)));
             }
             if self.forces_everything[&change.path] {
-                *self.replay.forcing_paths.entry(change.path.to_string()).or_default() += 1;
+                *self
+                    .replay
+                    .forcing_paths
+                    .entry(change.path.to_string())
+                    .or_default() += 1;
             }
         }
         Ok(())
@@ -146,7 +201,15 @@ fn selection(plan: &Plan) -> Selection {
         let filters = config.filters.iter().zip(&plan.values.filters);
         return filters
             .filter(|&(_, &value)| value)
-            .map(|(filter, _)| (filter.name.clone(), Tally { rows: 1, job_runs: 1 }))
+            .map(|(filter, _)| {
+                (
+                    filter.name.clone(),
+                    Tally {
+                        rows: 1,
+                        job_runs: 1,
+                    },
+                )
+            })
             .collect();
     }
     let mut selection = Selection::new();

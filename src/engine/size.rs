@@ -10,7 +10,10 @@ pub struct SizeLimit {
 
 impl Default for SizeLimit {
     fn default() -> Self {
-        Self { bytes: Some(1 << 20), allow: Paths::default() }
+        Self {
+            bytes: Some(1 << 20),
+            allow: Paths::default(),
+        }
     }
 }
 
@@ -64,7 +67,10 @@ pub fn parse_limit(text: &str) -> Result<Option<u64>, Problem> {
         return Ok(None);
     }
     let (number, unit) = text.split_at(text.find(char::is_alphabetic).unwrap_or(text.len()));
-    match (number.trim().replace('_', "").parse::<f64>(), Problem::choose("unit", unit, UNITS)) {
+    match (
+        number.trim().replace('_', "").parse::<f64>(),
+        Problem::choose("unit", unit, UNITS),
+    ) {
         (Ok(number @ 0.0..), Ok(unit)) => Ok(Some((number * unit as f64) as u64)),
         _ => Err(Problem::new(format!("`{text}` is not a size"))
             .help("write a number of bytes, a size such as `1.5 MiB` or `500 kB`, or `off`")),
@@ -73,7 +79,10 @@ pub fn parse_limit(text: &str) -> Result<Option<u64>, Problem> {
 
 /// The size in the largest unit that states it exactly.
 pub fn show(bytes: u64) -> String {
-    match UNITS.iter().find(|(_, unit)| bytes > 0 && bytes.is_multiple_of(*unit)) {
+    match UNITS
+        .iter()
+        .find(|(_, unit)| bytes > 0 && bytes.is_multiple_of(*unit))
+    {
         Some(&(name, unit)) if unit > 1 => format!("{} {name}", bytes / unit),
         _ => format!("{bytes} bytes"),
     }

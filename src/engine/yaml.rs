@@ -19,7 +19,10 @@ const MAX_SCALAR_BYTES: usize = 16 << 20;
 
 pub fn parse<T: DeserializeOwned>(source: &Arc<Source>) -> Result<T, Problem> {
     if source.text.len() > MAX_BYTES {
-        return Err(Problem::new(format!("{} is larger than the limit of 1 MiB", source.name)));
+        return Err(Problem::new(format!(
+            "{} is larger than the limit of 1 MiB",
+            source.name
+        )));
     }
     let options = serde_saphyr::options! {
         strict_booleans: true,
@@ -40,8 +43,14 @@ pub fn parse<T: DeserializeOwned>(source: &Arc<Source>) -> Result<T, Problem> {
 
 /// In `! docs`, the `!` is a tag that means nothing, so the negation would vanish.
 fn bare_tag(source: &Arc<Source>) -> Option<Problem> {
-    source.text.split('!').skip(1).find(|rest| rest.is_empty() || rest.starts_with(char::is_whitespace))?;
-    let mut tokens = Scanner::new(StrInput::new(&source.text)).map_while(Result::ok).map(Token::into_parts);
+    source
+        .text
+        .split('!')
+        .skip(1)
+        .find(|rest| rest.is_empty() || rest.starts_with(char::is_whitespace))?;
+    let mut tokens = Scanner::new(StrInput::new(&source.text))
+        .map_while(Result::ok)
+        .map(Token::into_parts);
     let (span, _) = tokens.find(
         |(_, token)| matches!(token, TokenType::Tag { handle, suffix, .. } if format!("{handle}{suffix}") == "!"),
     )?;
@@ -58,7 +67,11 @@ fn explain(error: &Error, source: &Arc<Source>) -> Problem {
     if let Error::AliasError { error, .. } = error {
         return explain(error, source);
     }
-    let place = source.place(error.location().map_or(0..0, |location| bytes_of(&location, source)));
+    let place = source.place(
+        error
+            .location()
+            .map_or(0..0, |location| bytes_of(&location, source)),
+    );
     let problem = match error {
         Error::SerdeUnknownField { field, expected, .. } => Problem::unknown("key", field, expected),
         Error::UnsupportedTag { tag, .. } => {
@@ -88,30 +101,52 @@ fn explain(error: &Error, source: &Arc<Source>) -> Problem {
 /// A syntax error often shows on the line after its cause.
 fn likely_fix(place: &Place, is_syntax: bool) -> Option<&'static str> {
     let number = place.line();
-    let lines = || place.source.text.lines().take(number).skip(number.saturating_sub(2));
+    let lines = || {
+        place
+            .source
+            .text
+            .lines()
+            .take(number)
+            .skip(number.saturating_sub(2))
+    };
     let line = lines().last().unwrap_or_default();
-    let is_indicator = |word: &str| word.trim_start_matches(['[', ',']).starts_with(['*', '!', '@', '{']);
+    let is_indicator = |word: &str| {
+        word.trim_start_matches(['[', ','])
+            .starts_with(['*', '!', '@', '{'])
+    };
     let fixes = [
         (
             lines().any(|line| line.contains('\u{a0}')),
             "there is a no-break space here or just above; retype it",
         ),
-        (place.source.text.lines().any(|line| line.starts_with('\t')), "indent with spaces, not tabs"),
+        (
+            place.source.text.lines().any(|line| line.starts_with('\t')),
+            "indent with spaces, not tabs",
+        ),
         (line.starts_with("```"), "remove the Markdown fence"),
         (
             is_syntax && line.split_whitespace().any(is_indicator),
             "quote a value that starts with *, !, @ or {, as in '**/*.md'",
         ),
     ];
-    fixes.into_iter().find_map(|(applies, fix)| applies.then_some(fix))
+    fixes
+        .into_iter()
+        .find_map(|(applies, fix)| applies.then_some(fix))
 }
 
 /// Syntax errors are located in characters only.
 fn bytes_of(location: &Location, source: &Source) -> Range<usize> {
     let span = location.span();
-    let start = span.byte_offset().map(|offset| offset as usize).unwrap_or_else(|| {
-        source.text.char_indices().nth(span.offset() as usize).map_or(source.text.len(), |(at, _)| at)
-    });
+    let start = span
+        .byte_offset()
+        .map(|offset| offset as usize)
+        .unwrap_or_else(|| {
+            source
+                .text
+                .char_indices()
+                .nth(span.offset() as usize)
+                .map_or(source.text.len(), |(at, _)| at)
+        });
     start..start + span.byte_len().unwrap_or(1) as usize
 }
 
@@ -126,7 +161,10 @@ impl<'de, T: Deserialize<'de>> Deserialize<'de> for Located<T> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let Spanned { value, defined, .. } = Spanned::deserialize(deserializer)?;
         let start = defined.span().byte_offset().unwrap_or(0) as usize;
-        Ok(Self { value, bytes: start..start + defined.span().byte_len().unwrap_or(0) as usize })
+        Ok(Self {
+            value,
+            bytes: start..start + defined.span().byte_len().unwrap_or(0) as usize,
+        })
     }
 }
 
@@ -152,7 +190,9 @@ impl<'de, T: Deserialize<'de>> Deserialize<'de> for Entries<T> {
             }
 
             fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Self::Value, A::Error> {
-                std::iter::from_fn(|| map.next_entry().transpose()).collect::<Result<_, _>>().map(Entries)
+                std::iter::from_fn(|| map.next_entry().transpose())
+                    .collect::<Result<_, _>>()
+                    .map(Entries)
             }
         }
 
@@ -213,7 +253,9 @@ impl Node {
     }
 
     pub fn entry(&self, key: &str) -> Option<&(Located<String>, Node)> {
-        self.entries().iter().find(|(name, _)| name.value.eq_ignore_ascii_case(key))
+        self.entries()
+            .iter()
+            .find(|(name, _)| name.value.eq_ignore_ascii_case(key))
     }
 
     pub fn get(&self, key: &str) -> Option<&Node> {
@@ -224,7 +266,11 @@ impl Node {
         match &self.value {
             Shape::Scalar(scalar) => scalar.clone(),
             Shape::List(items) => items.iter().map(Node::to_json).collect(),
-            Shape::Map(_) => self.entries().iter().map(|(key, node)| (&key.value, node.to_json())).collect(),
+            Shape::Map(_) => self
+                .entries()
+                .iter()
+                .map(|(key, node)| (&key.value, node.to_json()))
+                .collect(),
         }
     }
 }

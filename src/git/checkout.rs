@@ -19,7 +19,13 @@ pub fn relative_name(path: &Path, root: &Path) -> Option<String> {
             plain.push(component);
         }
     }
-    Some(plain.strip_prefix(root).ok()?.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"))
+    Some(
+        plain
+            .strip_prefix(root)
+            .ok()?
+            .to_string_lossy()
+            .replace(std::path::MAIN_SEPARATOR, "/"),
+    )
 }
 
 impl Checkout {
@@ -37,7 +43,11 @@ impl Checkout {
             git2::opts::enable_caching(false);
         }
         let ceiling = top.and_then(Path::parent);
-        Ok(Self(git2::Repository::open_ext(directory, RepositoryOpenFlags::empty(), ceiling)?))
+        Ok(Self(git2::Repository::open_ext(
+            directory,
+            RepositoryOpenFlags::empty(),
+            ceiling,
+        )?))
     }
 
     /// The top of the working tree. A bare repository has none.
@@ -60,15 +70,19 @@ impl Checkout {
     }
 
     pub fn branch(&self) -> Option<String> {
-        self.symbolic_target("HEAD")?.strip_prefix("refs/heads/").map(str::to_owned)
+        self.symbolic_target("HEAD")?
+            .strip_prefix("refs/heads/")
+            .map(str::to_owned)
     }
 
     /// The branch that a pull request would target. In a fork's clone, that is on `upstream`.
     pub fn default_branch(&self) -> Option<String> {
         let candidates = |remote: &str| {
             let head = self.symbolic_target(&format!("refs/remotes/{remote}/HEAD"));
-            let head = head.and_then(|target| target.strip_prefix("refs/remotes/").map(str::to_owned));
-            head.into_iter().chain([format!("{remote}/main"), format!("{remote}/master")])
+            let head =
+                head.and_then(|target| target.strip_prefix("refs/remotes/").map(str::to_owned));
+            head.into_iter()
+                .chain([format!("{remote}/main"), format!("{remote}/master")])
         };
         let local = ["main", "master", "trunk"].map(str::to_owned);
         candidates("upstream")
@@ -84,10 +98,15 @@ impl Checkout {
     /// The `Authorization` value that actions/checkout stored for this server.
     pub fn stored_authorization(&self, server: &str) -> Option<String> {
         let origin: Vec<&str> = server.split('/').take(3).collect();
-        let header =
-            self.0.config().ok()?.get_string(&format!("http.{}/.extraheader", origin.join("/"))).ok()?;
+        let header = self
+            .0
+            .config()
+            .ok()?
+            .get_string(&format!("http.{}/.extraheader", origin.join("/")))
+            .ok()?;
         let (name, value) = header.split_once(':')?;
-        name.eq_ignore_ascii_case("authorization").then(|| value.trim().to_owned())
+        name.eq_ignore_ascii_case("authorization")
+            .then(|| value.trim().to_owned())
     }
 
     /// The files in the index.
@@ -104,7 +123,12 @@ impl Checkout {
     }
 
     fn symbolic_target(&self, name: &str) -> Option<String> {
-        let target = self.0.find_reference(name).ok()?.symbolic_target_bytes()?.to_vec();
+        let target = self
+            .0
+            .find_reference(name)
+            .ok()?
+            .symbolic_target_bytes()?
+            .to_vec();
         String::from_utf8(target).ok()
     }
 }

@@ -29,7 +29,9 @@ impl Repository {
             }
             return Ok(candidate);
         }
-        Err(Error::Unavailable(format!("{left} and {right} have no common ancestor")))
+        Err(Error::Unavailable(format!(
+            "{left} and {right} have no common ancestor"
+        )))
     }
 
     pub fn is_ancestor(&self, ancestor: Oid, descendant: Oid) -> Result<bool> {
@@ -53,11 +55,17 @@ struct History<'a> {
 
 impl<'a> History<'a> {
     fn new(repository: &'a Repository) -> Self {
-        Self { repository, commits: HashMap::default(), depth: repository.initial_depth }
+        Self {
+            repository,
+            commits: HashMap::default(),
+            depth: repository.initial_depth,
+        }
     }
 
     fn is_ancestor(&mut self, ancestor: Oid, descendant: Oid) -> Result<bool> {
-        Ok(self.common_ancestors(ancestor, descendant)?.contains(&self.commits[&ancestor].id))
+        Ok(self
+            .common_ancestors(ancestor, descendant)?
+            .contains(&self.commits[&ancestor].id))
     }
 
     /// Walks both histories at once, newest commit first, until all that is left lies below a common ancestor.
@@ -68,10 +76,16 @@ impl<'a> History<'a> {
         let mut queue: BinaryHeap<(i64, Reverse<usize>, Oid)> = BinaryHeap::new();
         let mut arrivals = 0..;
         let mut found = Vec::new();
-        let mut reached = vec![(self.commits[&left].id, LEFT), (self.commits[&right].id, RIGHT)];
+        let mut reached = vec![
+            (self.commits[&left].id, LEFT),
+            (self.commits[&right].id, RIGHT),
+        ];
         loop {
             let parents_in_queue = |commits: &HashMap<Oid, Commit>| -> Vec<Oid> {
-                queue.iter().flat_map(|(.., id)| commits[id].parents.clone()).collect()
+                queue
+                    .iter()
+                    .flat_map(|(.., id)| commits[id].parents.clone())
+                    .collect()
             };
             let ids: Vec<Oid> = reached.iter().map(|&(id, _)| id).collect();
             self.load(&ids, parents_in_queue)?;
@@ -79,11 +93,17 @@ impl<'a> History<'a> {
                 let marks = marks.entry(id).or_default();
                 if *marks & mark != mark {
                     *marks |= mark;
-                    queue.push((self.commits[&id].time, Reverse(arrivals.next().unwrap_or_default()), id));
+                    queue.push((
+                        self.commits[&id].time,
+                        Reverse(arrivals.next().unwrap_or_default()),
+                        id,
+                    ));
                 }
             }
             let is_open = queue.iter().any(|(.., id)| marks[id] & BELOW == 0);
-            let Some((.., id)) = queue.pop().filter(|_| is_open) else { break };
+            let Some((.., id)) = queue.pop().filter(|_| is_open) else {
+                break;
+            };
             let mut mark = marks[&id];
             if mark == LEFT | RIGHT {
                 if !found.contains(&id) {
@@ -95,23 +115,36 @@ impl<'a> History<'a> {
                     break;
                 }
             }
-            reached = self.commits[&id].parents.iter().map(|&parent| (parent, mark)).collect();
+            reached = self.commits[&id]
+                .parents
+                .iter()
+                .map(|&parent| (parent, mark))
+                .collect();
         }
         found.retain(|id| marks[id] & BELOW == 0);
         Ok(found)
     }
 
     /// Reads the commits. A fetch also brings those that will be needed `soon`, and each goes twice as deep.
-    fn load(&mut self, ids: &[Oid], soon: impl Fn(&HashMap<Oid, Commit>) -> Vec<Oid>) -> Result<()> {
+    fn load(
+        &mut self,
+        ids: &[Oid],
+        soon: impl Fn(&HashMap<Oid, Commit>) -> Vec<Oid>,
+    ) -> Result<()> {
         let store = &self.repository.store;
         for &id in ids {
             if self.commits.contains_key(&id) {
                 continue;
             }
             if !store.has(id) {
-                let wanted = ids.iter().copied().chain(soon(&self.commits)).filter(|&id| !store.has(id));
+                let wanted = ids
+                    .iter()
+                    .copied()
+                    .chain(soon(&self.commits))
+                    .filter(|&id| !store.has(id));
                 let wanted = Vec::from_iter(wanted.collect::<indexmap::IndexSet<Oid>>());
-                self.repository.fetch(&wanted, Wanted::History(self.depth), None)?;
+                self.repository
+                    .fetch(&wanted, Wanted::History(self.depth), None)?;
                 self.depth = self.depth.saturating_mul(2).min(i32::MAX as u32);
             }
             self.commits.insert(id, store.commit(id)?);

@@ -35,7 +35,12 @@ pub enum Wanted {
 
 impl Remote {
     pub fn new(http: Rc<Http>, url: String, authorization: Option<String>) -> Self {
-        Self { http, url, authorization, has_filters: Cell::new(true) }
+        Self {
+            http,
+            url,
+            authorization,
+            has_filters: Cell::new(true),
+        }
     }
 
     /// `have` is a commit whose trees are in the store. The server then sends only what differs from it.
@@ -77,13 +82,29 @@ impl Remote {
     }
 
     /// What the first of these refs that exists points to.
-    pub(super) fn find_ref(&self, format: ObjectFormat, names: &[String]) -> Result<Option<Oid>, Failure> {
-        let arguments =
-            |_| names.iter().map(|name| format!("ref-prefix {name}")).chain(["peel".to_owned()]).collect();
+    pub(super) fn find_ref(
+        &self,
+        format: ObjectFormat,
+        names: &[String],
+    ) -> Result<Option<Oid>, Failure> {
+        let arguments = |_| {
+            names
+                .iter()
+                .map(|name| format!("ref-prefix {name}"))
+                .chain(["peel".to_owned()])
+                .collect()
+        };
         let lines = self.command(format, "ls-refs", read_lines, arguments)?;
         let target = |name: &String| {
-            let line = lines.iter().find(|line| line.split(' ').nth(1) == Some(name))?;
-            full_id(line.split_once(" peeled:").map_or(&line[..], |(_, peeled)| peeled).split(' ').next()?)
+            let line = lines
+                .iter()
+                .find(|line| line.split(' ').nth(1) == Some(name))?;
+            full_id(
+                line.split_once(" peeled:")
+                    .map_or(&line[..], |(_, peeled)| peeled)
+                    .split(' ')
+                    .next()?,
+            )
         };
         Ok(names.iter().find_map(target))
     }
@@ -108,7 +129,9 @@ impl Remote {
             self.request("git-upload-pack", Some(body.as_bytes()), &mut read)
         };
         match post(false) {
-            Err(Failure::Refused(cause) | Failure::Garbled(cause)) if !cause.contains("not our ref") => {
+            Err(Failure::Refused(cause) | Failure::Garbled(cause))
+                if !cause.contains("not our ref") =>
+            {
                 self.learn_capabilities()?;
                 post(true)
             }
@@ -118,11 +141,17 @@ impl Remote {
 
     fn learn_capabilities(&self) -> Result<(), Failure> {
         let advertisement = self.request("info/refs?service=git-upload-pack", None, read_small)?;
-        let fetch = advertisement.split_str("\n").find_map(|line| line.get(4..)?.strip_prefix(b"fetch="));
+        let fetch = advertisement
+            .split_str("\n")
+            .find_map(|line| line.get(4..)?.strip_prefix(b"fetch="));
         let Some(fetch) = fetch.filter(|_| advertisement.contains_str("version 2")) else {
-            return Err(Failure::Refused(format!("{} does not speak git's protocol version 2", self.url)));
+            return Err(Failure::Refused(format!(
+                "{} does not speak git's protocol version 2",
+                self.url
+            )));
         };
-        self.has_filters.set(fetch.fields().any(|feature| feature == b"filter"));
+        self.has_filters
+            .set(fetch.fields().any(|feature| feature == b"filter"));
         Ok(())
     }
 
@@ -140,7 +169,11 @@ impl Remote {
         let request = Request {
             url: &format!("{}/{path}", self.url),
             authorization: self.authorization.as_deref(),
-            headers: if body.is_some() { &headers } else { &headers[..1] },
+            headers: if body.is_some() {
+                &headers
+            } else {
+                &headers[..1]
+            },
             body,
         };
         self.http.exchange(&request, read)
@@ -159,16 +192,22 @@ fn read_packets(
     let mut packets = StreamingPeekableIter::new(body, &[PacketLineRef::Flush], false);
     let mut total = 0;
     while let Some(packet) = packets.read_line() {
-        let packet =
-            packet?.map_err(|_| Failure::Garbled("the server's answer is not git's protocol".to_owned()))?;
+        let packet = packet?.map_err(|_| {
+            Failure::Garbled("the server's answer is not git's protocol".to_owned())
+        })?;
         let data = packet.as_slice().unwrap_or_default();
         total += data.len() + 4;
         if total > MAX_PACK_BYTES {
-            return Err(Failure::TooLarge("the server's pack is larger than the limit of 2 GiB".to_owned()));
+            return Err(Failure::TooLarge(
+                "the server's pack is larger than the limit of 2 GiB".to_owned(),
+            ));
         }
         match data.strip_prefix(b"ERR ").or(data.strip_prefix(b"\x03")) {
             Some(message) => {
-                return Err(Failure::Refused(format!("the server says: {}", message.trim().as_bstr())));
+                return Err(Failure::Refused(format!(
+                    "the server says: {}",
+                    message.trim().as_bstr()
+                )));
             }
             None => take(data)?,
         }
@@ -188,13 +227,18 @@ fn read_lines(body: &mut dyn Read) -> Result<Vec<String>, Failure> {
 }
 
 fn read_pack(body: &mut dyn Read, store: &Store) -> Result<(), Failure> {
-    let corrupt =
-        |cause: &dyn std::fmt::Display| Failure::Garbled(format!("the server's pack is unusable: {cause}"));
-    let mut pack = store.begin_pack().map_err(|error| Failure::Refused(error.to_string()))?;
+    let corrupt = |cause: &dyn std::fmt::Display| {
+        Failure::Garbled(format!("the server's pack is unusable: {cause}"))
+    };
+    let mut pack = store
+        .begin_pack()
+        .map_err(|error| Failure::Refused(error.to_string()))?;
     let mut header = Vec::new();
     // The pack is on channel 1. The sections before it are text, and say nothing that is needed here.
     read_packets(body, |packet| {
-        let Some(data) = packet.strip_prefix(b"\x01") else { return Ok(()) };
+        let Some(data) = packet.strip_prefix(b"\x01") else {
+            return Ok(());
+        };
         // The indexer reserves memory for the number of objects that the header claims.
         header.extend(data.iter().take(12 - header.len()));
         if let [_, _, _, _, _, _, _, _, a, b, c, d] = header[..]

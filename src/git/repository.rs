@@ -23,12 +23,26 @@ pub struct Repository {
 
 impl Repository {
     /// `known` is any id from the repository, which tells its hash function.
-    pub fn new(checkout: Option<Checkout>, remote: Option<Remote>, known: Option<Oid>) -> Result<Self> {
+    pub fn new(
+        checkout: Option<Checkout>,
+        remote: Option<Remote>,
+        known: Option<Oid>,
+    ) -> Result<Self> {
         let local_format = checkout.as_ref().map(|checkout| checkout.0.object_format());
-        let format = known.map(|id| id.object_format()).or(local_format).unwrap_or(ObjectFormat::Sha1);
+        let format = known
+            .map(|id| id.object_format())
+            .or(local_format)
+            .unwrap_or(ObjectFormat::Sha1);
         let checkout = checkout.filter(|_| local_format == Some(format));
-        let objects = checkout.as_ref().map(|checkout| checkout.0.commondir().join("objects"));
-        Ok(Self { store: Store::new(format, objects.as_deref())?, checkout, remote, initial_depth: 100 })
+        let objects = checkout
+            .as_ref()
+            .map(|checkout| checkout.0.commondir().join("objects"));
+        Ok(Self {
+            store: Store::new(format, objects.as_deref())?,
+            checkout,
+            remote,
+            initial_depth: 100,
+        })
     }
 
     /// The commit. If it has to be fetched, its parents and all their trees come in the same request.
@@ -49,7 +63,9 @@ impl Repository {
 
     pub fn files(&self, commit: Oid) -> Result<Vec<Change>> {
         let mut files = self.diff(None, commit)?.changes;
-        files.iter_mut().for_each(|file| file.status = Status::Present);
+        files
+            .iter_mut()
+            .for_each(|file| file.status = Status::Present);
         Ok(files)
     }
 
@@ -57,18 +73,24 @@ impl Repository {
     pub fn read_files(&self, commit: Oid, paths: &[&str]) -> Result<Vec<Option<Vec<u8>>>> {
         let find = |path: &&str| match diff::find(&self.store, self.tree_of(commit)?, path)? {
             Some((Kind::File { .. }, id)) => Ok(Some(id)),
-            Some(_) => Err(Error::Unavailable(format!("{path} is not a regular file; name the file itself"))),
+            Some(_) => Err(Error::Unavailable(format!(
+                "{path} is not a regular file; name the file itself"
+            ))),
             None => Ok(None),
         };
-        let ids: Vec<Option<Oid>> = self.with_trees(&[commit], || paths.iter().map(find).collect())?;
+        let ids: Vec<Option<Oid>> =
+            self.with_trees(&[commit], || paths.iter().map(find).collect())?;
         self.fetch_blobs(ids.iter().flatten().copied())?;
         let read = |id: Oid, path: &str| match self.store.size(id)? {
-            size if size > yaml::MAX_BYTES as u64 => {
-                Err(Error::TooLarge(format!("{path} is larger than the limit of 1 MiB")))
-            }
+            size if size > yaml::MAX_BYTES as u64 => Err(Error::TooLarge(format!(
+                "{path} is larger than the limit of 1 MiB"
+            ))),
             _ => Ok(self.store.read(id)?.data().to_vec()),
         };
-        ids.iter().zip(paths).map(|(id, path)| id.map(|id| read(id, path)).transpose()).collect()
+        ids.iter()
+            .zip(paths)
+            .map(|(id, path)| id.map(|id| read(id, path)).transpose())
+            .collect()
     }
 
     pub(super) fn fetch_blobs(&self, ids: impl Iterator<Item = Oid>) -> Result<()> {
@@ -82,23 +104,32 @@ impl Repository {
 
     pub(super) fn fetch(&self, ids: &[Oid], wanted: Wanted, have: Option<Oid>) -> Result<()> {
         let remote = self.remote.as_ref().ok_or_else(|| {
-            Error::Unavailable(format!("this clone lacks {}; it may be shallow or partial", ids[0]))
+            Error::Unavailable(format!(
+                "this clone lacks {}; it may be shallow or partial",
+                ids[0]
+            ))
         })?;
         Ok(remote.fetch(&self.store, ids, wanted, have)?)
     }
 
     /// Runs `read`, fetching the commits' trees if it finds some missing.
     fn with_trees<T>(&self, commits: &[Oid], read: impl Fn() -> Result<T>) -> Result<T> {
-        let (present, absent): (Vec<Oid>, Vec<Oid>) =
-            commits.iter().partition(|&&commit| self.has_root_tree(commit));
-        let have =
-            if absent.is_empty() { None } else { present.first().copied().or_else(|| self.checked_out()) };
+        let (present, absent): (Vec<Oid>, Vec<Oid>) = commits
+            .iter()
+            .partition(|&&commit| self.has_root_tree(commit));
+        let have = if absent.is_empty() {
+            None
+        } else {
+            present.first().copied().or_else(|| self.checked_out())
+        };
         if !absent.is_empty() {
             self.fetch(&absent, Wanted::Snapshots(1), have)?;
         }
         match read() {
             // A partial clone can hold a root tree without those below it.
-            Err(Error::Missing(_)) => self.fetch(commits, Wanted::Snapshots(1), None).and_then(|()| read()),
+            Err(Error::Missing(_)) => self
+                .fetch(commits, Wanted::Snapshots(1), None)
+                .and_then(|()| read()),
             answer => answer,
         }
     }
@@ -112,6 +143,9 @@ impl Repository {
     }
 
     fn checked_out(&self) -> Option<Oid> {
-        self.checkout.as_ref()?.resolve("HEAD").filter(|&head| self.has_root_tree(head))
+        self.checkout
+            .as_ref()?
+            .resolve("HEAD")
+            .filter(|&head| self.has_root_tree(head))
     }
 }

@@ -16,15 +16,19 @@ impl Repository {
         diff: std::result::Result<&'a Diff, &str>,
         size: &SizeLimit,
     ) -> anyhow::Result<SizeCheck<'a>> {
-        let Some(limit) = size.bytes else { return Ok(SizeCheck::NotApplicable) };
+        let Some(limit) = size.bytes else {
+            return Ok(SizeCheck::NotApplicable);
+        };
         let diff = match diff {
             Ok(diff) => diff,
             Err(_) => return Ok(SizeCheck::Skipped("there is no diff".to_owned())),
         };
-        Ok(match or_reason(self.oversized(diff, size.subjects(&diff.changes)?, limit))? {
-            Ok(oversized) => SizeCheck::Made { limit, oversized },
-            Err(reason) => SizeCheck::Skipped(reason),
-        })
+        Ok(
+            match or_reason(self.oversized(diff, size.subjects(&diff.changes)?, limit))? {
+                Ok(oversized) => SizeCheck::Made { limit, oversized },
+                Err(reason) => SizeCheck::Skipped(reason),
+            },
+        )
     }
 
     fn oversized<'a>(
@@ -45,10 +49,19 @@ impl Repository {
         }
         subjects.retain(|&index| {
             let contents = &diff.contents[index];
-            let Some(new) = contents.new.filter(|&new| contents.old != Some(new)) else { return false };
-            moved.get_mut(&new).filter(|count| **count > 0).map(|count| *count -= 1).is_none()
+            let Some(new) = contents.new.filter(|&new| contents.old != Some(new)) else {
+                return false;
+            };
+            moved
+                .get_mut(&new)
+                .filter(|count| **count > 0)
+                .map(|count| *count -= 1)
+                .is_none()
         });
-        let in_git = subjects.iter().map(|&index| &diff.contents[index]).filter(|c| c.size_on_disk.is_none());
+        let in_git = subjects
+            .iter()
+            .map(|&index| &diff.contents[index])
+            .filter(|c| c.size_on_disk.is_none());
         self.fetch_blobs(in_git.filter_map(|contents| contents.new))?;
 
         let mut oversized = Vec::new();

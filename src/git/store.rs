@@ -30,7 +30,11 @@ impl Store {
         if let Some(objects) = objects {
             odb.add_disk_alternate(&objects.to_string_lossy())?;
         }
-        Ok(Self { odb, format, fetched: OnceCell::new() })
+        Ok(Self {
+            odb,
+            format,
+            fetched: OnceCell::new(),
+        })
     }
 
     pub fn has(&self, id: Oid) -> bool {
@@ -42,7 +46,11 @@ impl Store {
     }
 
     pub fn size(&self, id: Oid) -> Result<u64> {
-        Ok(self.odb.read_header(id).map_err(|error| missing_or(error, id))?.0 as u64)
+        Ok(self
+            .odb
+            .read_header(id)
+            .map_err(|error| missing_or(error, id))?
+            .0 as u64)
     }
 
     /// The commit with this id, or the one that this tag points to. It is read from its raw bytes, which name
@@ -50,21 +58,32 @@ impl Store {
     pub fn commit(&self, mut id: Oid) -> Result<Commit> {
         for _ in 0..MAX_TAG_DEPTH {
             let object = self.read(id)?;
-            let (header, message) = object.data().split_once_str("\n\n").unwrap_or((object.data(), b""));
+            let (header, message) = object
+                .data()
+                .split_once_str("\n\n")
+                .unwrap_or((object.data(), b""));
             let fields = |name: &'static str| {
-                header.lines().filter_map(move |line| line.strip_prefix(name.as_bytes()))
+                header
+                    .lines()
+                    .filter_map(move |line| line.strip_prefix(name.as_bytes()))
             };
             let ids = |name| fields(name).filter_map(|hex| full_id(hex.to_str().ok()?));
             match (object.kind(), ids("object ").next(), ids("tree ").next()) {
                 (ObjectType::Tag, Some(target), _) => id = target,
                 (ObjectType::Commit, _, Some(tree)) => {
-                    let time = |line: &[u8]| line.rsplit_str(" ").nth(1)?.to_str().ok()?.parse().ok();
+                    let time =
+                        |line: &[u8]| line.rsplit_str(" ").nth(1)?.to_str().ok()?.parse().ok();
                     return Ok(Commit {
                         id,
                         tree,
                         parents: ids("parent ").collect(),
                         time: fields("committer ").find_map(time).unwrap_or(0),
-                        subject: message.lines().next().unwrap_or_default().to_str_lossy().into_owned(),
+                        subject: message
+                            .lines()
+                            .next()
+                            .unwrap_or_default()
+                            .to_str_lossy()
+                            .into_owned(),
                     });
                 }
                 _ => break,
@@ -81,11 +100,18 @@ impl Store {
                 let directory = new_object_directory().map_err(|error| {
                     Error::Unavailable(format!("cannot make a temporary directory: {error}"))
                 })?;
-                self.odb.add_disk_alternate(&directory.path().to_string_lossy())?;
+                self.odb
+                    .add_disk_alternate(&directory.path().to_string_lossy())?;
                 self.fetched.get_or_init(|| directory)
             }
         };
-        Ok(Indexer::new_ext(Some(&self.odb), &directory.path().join("pack"), 0, false, self.format)?)
+        Ok(Indexer::new_ext(
+            Some(&self.odb),
+            &directory.path().join("pack"),
+            0,
+            false,
+            self.format,
+        )?)
     }
 
     pub fn finish_pack(&self, pack: Indexer) -> Result<()> {
@@ -101,5 +127,9 @@ fn new_object_directory() -> std::io::Result<TempDir> {
 }
 
 fn missing_or(error: git2::Error, id: Oid) -> Error {
-    if error.code() == ErrorCode::NotFound { Error::Missing(id) } else { error.into() }
+    if error.code() == ErrorCode::NotFound {
+        Error::Missing(id)
+    } else {
+        error.into()
+    }
 }

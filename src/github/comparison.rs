@@ -32,7 +32,11 @@ impl From<git::Error> for NoDiff {
 type Result<T> = std::result::Result<T, NoDiff>;
 
 fn between(base: Oid, head: Oid, description: impl Into<String>) -> Result<Comparison> {
-    Ok(Comparison { base, head: Some(head), description: description.into() })
+    Ok(Comparison {
+        base,
+        head: Some(head),
+        description: description.into(),
+    })
 }
 
 fn no_diff<T>(reason: impl Into<String>) -> Result<T> {
@@ -58,8 +62,16 @@ impl Workspace {
             }),
             (Kind::PullRequest(pull), Some(base)) if self.uses_base_input(pull) => {
                 // As dorny/paths-filter, the checkout, but only if it is of this pull request.
-                let head = if self.resolve("HEAD")? == pull.head { pull.head } else { self.own_commit() };
-                between(self.resolve(base)?, head, format!("the pull request against {base}"))
+                let head = if self.resolve("HEAD")? == pull.head {
+                    pull.head
+                } else {
+                    self.own_commit()
+                };
+                between(
+                    self.resolve(base)?,
+                    head,
+                    format!("the pull request against {base}"),
+                )
             }
             (Kind::PullRequest(pull), _) => self.pull_request(pull),
             (Kind::Push { after: None, .. }, _) => no_diff("the push deleted its ref"),
@@ -67,7 +79,8 @@ impl Workspace {
             (Kind::MergeGroup { target, .. }, _) => self.own_work_since(target),
             (Kind::Push { .. }, _) => self.push(config.push),
             (Kind::Other, _)
-                if self.branch().is_some() && (config.is_filters_input || self.other_ref().is_some()) =>
+                if self.branch().is_some()
+                    && (config.is_filters_input || self.other_ref().is_some()) =>
             {
                 self.against_branch(self.default_branch()?)
             }
@@ -78,27 +91,43 @@ impl Workspace {
     /// Inputs that this event takes no notice of.
     pub fn ignored_inputs(&self) -> Vec<&'static str> {
         let (base, pull) = (self.inputs.base.get(), self.event.pull_request());
-        let ignores_base =
-            base.is_some_and(|base| base != "HEAD") && pull.is_some_and(|pull| !self.uses_base_input(pull));
-        let ignores_ref = self.inputs.head.get().is_some() && (pull.is_some() || base == Some("HEAD"));
+        let ignores_base = base.is_some_and(|base| base != "HEAD")
+            && pull.is_some_and(|pull| !self.uses_base_input(pull));
+        let ignores_ref =
+            self.inputs.head.get().is_some() && (pull.is_some() || base == Some("HEAD"));
         let warnings = [
             (
                 ignores_base,
                 "`base` is ignored on pull requests, unless the event is `pull_request` and `token` is ''",
             ),
-            (ignores_ref, "`ref` is ignored on pull requests, and with `base: HEAD`"),
+            (
+                ignores_ref,
+                "`ref` is ignored on pull requests, and with `base: HEAD`",
+            ),
         ];
-        warnings.into_iter().filter_map(|(applies, warning)| applies.then_some(warning)).collect()
+        warnings
+            .into_iter()
+            .filter_map(|(applies, warning)| applies.then_some(warning))
+            .collect()
     }
 
     /// The commit whose files are being tested, whether or not there is a diff.
     pub fn head(&self) -> git::Result<Oid> {
         match (&self.event.kind, self.other_ref()) {
-            (Kind::PullRequest(pull), _) => Ok(if pull.is_target { pull.head } else { self.own_commit() }),
+            (Kind::PullRequest(pull), _) => Ok(if pull.is_target {
+                pull.head
+            } else {
+                self.own_commit()
+            }),
             (_, Some(name)) => self.resolve(name),
             (Kind::MergeGroup { head, .. }, _) => Ok(*head),
             // For a tag, `after` may be the tag object.
-            (Kind::Push { after: Some(after), .. }, _) if self.event.branch.is_some() => Ok(*after),
+            (
+                Kind::Push {
+                    after: Some(after), ..
+                },
+                _,
+            ) if self.event.branch.is_some() => Ok(*after),
             _ => Ok(self.event.sha),
         }
     }
@@ -109,7 +138,11 @@ impl Workspace {
             && let [base, head] = merge.parents[..]
             && head == pull.head
         {
-            return between(base, merge.id, "the pull request's test merge against its base");
+            return between(
+                base,
+                merge.id,
+                "the pull request's test merge against its base",
+            );
         }
         // The payload's base can be stale, so the branch's tip is better, until the tip holds the pull request.
         let from_tip = pull
@@ -129,7 +162,9 @@ impl Workspace {
     }
 
     fn push(&self, mode: PushMode) -> Result<Comparison> {
-        let Some(branch) = self.branch() else { return no_diff("a tag has nothing to be compared with") };
+        let Some(branch) = self.branch() else {
+            return no_diff("a tag has nothing to be compared with");
+        };
         match mode {
             _ if self.other_ref().is_some() => self.against_branch(self.default_branch()?),
             PushMode::Branch => self.against_branch(self.default_branch()?),
@@ -172,7 +207,11 @@ impl Workspace {
         if self.branch() != Some(target) {
             let base = self.merge_base_with(target, head)?;
             if base != head {
-                return between(base, head, format!("the branch against its merge base with {target}"));
+                return between(
+                    base,
+                    head,
+                    format!("the branch against its merge base with {target}"),
+                );
             }
         } else if let (Kind::Push { before: None, .. }, Ok(default)) =
             (&self.event.kind, self.default_branch())
@@ -187,7 +226,11 @@ impl Workspace {
         let (head, name) = (self.head()?, short_name(target));
         match self.merge_base_with(target, head)? {
             base if base == head => no_diff(format!("{name} already holds this commit")),
-            base => between(base, head, format!("the commit against its merge base with {name}")),
+            base => between(
+                base,
+                head,
+                format!("the commit against its merge base with {name}"),
+            ),
         }
     }
 
@@ -197,16 +240,20 @@ impl Workspace {
             Kind::Push { .. } if self.other_ref().is_some() => {
                 no_diff("`ref` is not the branch that was pushed, and has nothing of its own")
             }
-            Kind::Push { before: Some(before), .. } => {
-                between(before, self.head()?, "the push, from before to after")
-            }
+            Kind::Push {
+                before: Some(before),
+                ..
+            } => between(before, self.head()?, "the push, from before to after"),
             Kind::Push { before: None, .. } => no_diff("the pushed ref is new"),
             _ => self.nothing_to_compare(),
         }
     }
 
     fn nothing_to_compare(&self) -> Result<Comparison> {
-        no_diff(format!("a {} run has nothing to be compared with", self.event.name))
+        no_diff(format!(
+            "a {} run has nothing to be compared with",
+            self.event.name
+        ))
     }
 
     fn merge_base_with(&self, target: &str, head: Oid) -> git::Result<Oid> {
@@ -224,7 +271,8 @@ impl Workspace {
     /// The `ref` input, unless it only spells out the event's own commit or branch, whose tip may have moved.
     fn other_ref(&self) -> Option<&str> {
         let is_own = |name: &str| {
-            Some(short_name(name)) == self.event.branch.as_deref() || full_id(name) == Some(self.event.sha)
+            Some(short_name(name)) == self.event.branch.as_deref()
+                || full_id(name) == Some(self.event.sha)
         };
         self.inputs.head.get().filter(|name| !is_own(name))
     }

@@ -12,7 +12,9 @@ pub fn variables(prefix: &str) -> Result<BTreeMap<String, String>> {
     let text = |(name, value): (std::ffi::OsString, std::ffi::OsString)| {
         Some((name.into_string().ok()?, value.into_string().ok()?))
     };
-    let variables = std::env::vars_os().filter_map(text).filter(|(_, value)| !value.trim().is_empty());
+    let variables = std::env::vars_os()
+        .filter_map(text)
+        .filter(|(_, value)| !value.trim().is_empty());
     Ok(envy::prefixed(prefix).from_iter(variables)?)
 }
 
@@ -37,22 +39,33 @@ impl Environment {
 
     pub fn workspace(&self) -> Result<PathBuf> {
         let path = self.get("workspace").unwrap_or(".");
-        std::fs::canonicalize(path).with_context(|| format!("cannot open {path} (GITHUB_WORKSPACE)"))
+        std::fs::canonicalize(path)
+            .with_context(|| format!("cannot open {path} (GITHUB_WORKSPACE)"))
     }
 
     /// The workflow that is running, as a path in the repository.
     pub fn workflow_file(&self) -> Option<String> {
         let path = self.get("workflow_ref")?.splitn(3, '/').nth(2)?;
         // Both the file's name and the ref may hold an `@`.
-        let end = [".yml@", ".yaml@"].iter().filter_map(|end| Some(path.find(end)? + end.len() - 1)).min();
+        let end = [".yml@", ".yaml@"]
+            .iter()
+            .filter_map(|end| Some(path.find(end)? + end.len() - 1))
+            .min();
         Some(path[..end.or(path.find('@')).unwrap_or(path.len())].to_owned())
     }
 
     /// The `github` context that conditions see.
     pub fn context(&self, payload: Json) -> Json {
-        let mut context: Json =
-            GITHUB_PROPERTIES.iter().map(|&name| (name, self.get(name).unwrap_or_default())).collect();
-        let (kind, name) = match self.get("ref").unwrap_or_default().splitn(3, '/').collect::<Vec<_>>()[..] {
+        let mut context: Json = GITHUB_PROPERTIES
+            .iter()
+            .map(|&name| (name, self.get(name).unwrap_or_default()))
+            .collect();
+        let (kind, name) = match self
+            .get("ref")
+            .unwrap_or_default()
+            .splitn(3, '/')
+            .collect::<Vec<_>>()[..]
+        {
             [_, "tags", name] => ("tag", name),
             [_, _, name] => ("branch", name),
             _ => ("", ""),

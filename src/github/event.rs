@@ -48,7 +48,10 @@ pub struct PullRequest {
 
 impl Event {
     pub fn read(environment: &Environment) -> Result<Self> {
-        let (name, path) = (environment.require("event_name")?, environment.require("event_path")?);
+        let (name, path) = (
+            environment.require("event_name")?,
+            environment.require("event_path")?,
+        );
         let read = || -> Result<Self> {
             let payload: Json = serde_json::from_str(&files::read_source(Path::new(path))?.text)?;
             ensure!(payload.is_object(), "it is not a JSON object");
@@ -67,7 +70,12 @@ impl Event {
                 None => Err(anyhow!("`{}` is not a commit id", field(pointer))),
             },
         };
-        let lacks = |pointer: &str| anyhow!("it lacks `{}`, which every `{name}` event has", field(pointer));
+        let lacks = |pointer: &str| {
+            anyhow!(
+                "it lacks `{}`, which every `{name}` event has",
+                field(pointer)
+            )
+        };
         let required_id = |pointer: &str| id(pointer)?.ok_or_else(|| lacks(pointer));
         let sha = environment
             .get("sha")
@@ -82,7 +90,11 @@ impl Event {
             }),
             "push" => Kind::Push {
                 before: id("/before")?,
-                after: if text("/after").is_some() { id("/after")? } else { sha },
+                after: if text("/after").is_some() {
+                    id("/after")?
+                } else {
+                    sha
+                },
             },
             "merge_group" => Kind::MergeGroup {
                 target: text("/merge_group/base_ref")
@@ -107,6 +119,10 @@ impl Event {
     }
 
     pub fn pull_request(&self) -> Option<&PullRequest> {
-        if let Kind::PullRequest(pull_request) = &self.kind { Some(pull_request) } else { None }
+        if let Kind::PullRequest(pull_request) = &self.kind {
+            Some(pull_request)
+        } else {
+            None
+        }
     }
 }

@@ -45,7 +45,10 @@ impl Inputs {
 
     /// A shell cannot set `INPUT_LIST-FILES`, so `INPUT_LIST_FILES` is the same.
     pub fn by_name() -> Result<BTreeMap<String, String>> {
-        Ok(variables("INPUT_")?.into_iter().map(|(name, value)| (name.replace('_', "-"), value)).collect())
+        Ok(variables("INPUT_")?
+            .into_iter()
+            .map(|(name, value)| (name.replace('_', "-"), value))
+            .collect())
     }
 }
 

@@ -14,27 +14,47 @@ pub enum ListFormat {
 
 impl ListFormat {
     pub fn from_input(input: Option<&str>) -> Result<Option<Self>, Problem> {
-        let formats =
-            [("csv", Self::Csv), ("json", Self::Json), ("shell", Self::Shell), ("escape", Self::Escape)];
+        let formats = [
+            ("csv", Self::Csv),
+            ("json", Self::Json),
+            ("shell", Self::Shell),
+            ("escape", Self::Escape),
+        ];
         let choices = formats.map(|(name, format)| (name, Some(format)));
-        Problem::choose("`list-files`", input.unwrap_or("none"), [("none", None)].into_iter().chain(choices))
+        Problem::choose(
+            "`list-files`",
+            input.unwrap_or("none"),
+            [("none", None)].into_iter().chain(choices),
+        )
     }
 
     pub fn write<'a>(self, names: impl Iterator<Item = &'a [u8]>) -> Vec<u8> {
         let mut list = Vec::new();
         for name in names {
             if !list.is_empty() {
-                list.push(if matches!(self, Self::Csv | Self::Json) { b',' } else { b' ' });
+                list.push(if matches!(self, Self::Csv | Self::Json) {
+                    b','
+                } else {
+                    b' '
+                });
             }
             match self {
-                Self::Json => list.push_str(serde_json::Value::from(name.to_str_lossy()).to_string()),
-                Self::Csv if name.iter().all(|&byte| is_plain(byte) && byte != b',') => list.push_str(name),
+                Self::Json => {
+                    list.push_str(serde_json::Value::from(name.to_str_lossy()).to_string())
+                }
+                Self::Csv if name.iter().all(|&byte| is_plain(byte) && byte != b',') => {
+                    list.push_str(name)
+                }
                 Self::Csv => enclose(&mut list, b'"', &name.replace("\"", "\"\"")),
                 Self::Shell if name.is_utf8() => quote(&mut list, name),
                 Self::Shell | Self::Escape => escape(&mut list, name),
             }
         }
-        if self == Self::Json { [b"[", &list[..], b"]"].concat() } else { list }
+        if self == Self::Json {
+            [b"[", &list[..], b"]"].concat()
+        } else {
+            list
+        }
     }
 }
 
@@ -58,7 +78,11 @@ fn quote(list: &mut Vec<u8>, name: &[u8]) {
         if index > 0 {
             list.push_str("\\'");
         }
-        if piece.iter().copied().all(is_plain) { list.push_str(piece) } else { enclose(list, b'\'', piece) }
+        if piece.iter().copied().all(is_plain) {
+            list.push_str(piece)
+        } else {
+            enclose(list, b'\'', piece)
+        }
     }
 }
 
@@ -73,6 +97,9 @@ fn escape(list: &mut Vec<u8>, name: &[u8]) {
             }
         }
         // The runner reads outputs as UTF-8, so other bytes travel as bash escapes.
-        chunk.invalid().iter().for_each(|byte| list.push_str(format!("$'\\x{byte:02x}'")));
+        chunk
+            .invalid()
+            .iter()
+            .for_each(|byte| list.push_str(format!("$'\\x{byte:02x}'")));
     }
 }

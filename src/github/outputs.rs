@@ -29,7 +29,11 @@ impl Outputs {
             &[name.as_bytes(), b"=", value, b"\n"]
         } else {
             // Longer than any line of the value that starts like it, so that no line can close it early.
-            let longest = value.lines().filter(|line| line.starts_with(b"END")).map(<[u8]>::len).max();
+            let longest = value
+                .lines()
+                .filter(|line| line.starts_with(b"END"))
+                .map(<[u8]>::len)
+                .max();
             let end = format!("END{}", "_".repeat(longest.unwrap_or(0)));
             &[
                 name.as_bytes(),
@@ -42,12 +46,16 @@ impl Outputs {
                 b"\n",
             ]
         };
-        pieces.iter().for_each(|piece| self.pending.extend_from_slice(piece));
+        pieces
+            .iter()
+            .for_each(|piece| self.pending.extend_from_slice(piece));
     }
 
     pub fn commit(mut self) -> Result<()> {
         let length = self.file.metadata()?.len();
         let written = self.file.write_all(&self.pending);
-        written.inspect_err(|_| drop(self.file.set_len(length))).context("cannot write to GITHUB_OUTPUT")
+        written
+            .inspect_err(|_| drop(self.file.set_len(length)))
+            .context("cannot write to GITHUB_OUTPUT")
     }
 }

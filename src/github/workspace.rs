@@ -36,39 +36,64 @@ impl Workspace {
         let checkout = Checkout::discover(&directory, Some(&top)).ok();
 
         let http = Rc::new(Http::new(
-            std::env::var_os("SSL_CERT_FILE").filter(|path| !path.is_empty()).map(PathBuf::from),
+            std::env::var_os("SSL_CERT_FILE")
+                .filter(|path| !path.is_empty())
+                .map(PathBuf::from),
         ));
-        let server = environment.get("server_url").map(|server| server.trim_end_matches('/'));
+        let server = environment
+            .get("server_url")
+            .map(|server| server.trim_end_matches('/'));
         let authorization = match inputs.token.get() {
-            Some(token) => {
-                Some(format!("Basic {}", BASE64_STANDARD.encode(format!("x-access-token:{token}"))))
-            }
+            Some(token) => Some(format!(
+                "Basic {}",
+                BASE64_STANDARD.encode(format!("x-access-token:{token}"))
+            )),
             None => checkout
                 .as_ref()
                 .zip(server)
                 .and_then(|(checkout, server)| checkout.stored_authorization(server)),
         };
-        let url = server.zip(environment.get("repository")).map(|(server, repository)| {
-            // `ref` names something in the checkout, which may be of another repository on the same server.
-            let names_checkout = inputs.head.get().is_some() && event.pull_request().is_none();
-            let origin = checkout.as_ref().filter(|_| names_checkout).and_then(Checkout::origin_url);
-            origin
-                .filter(|url| url.starts_with(&format!("{server}/")))
-                .unwrap_or(format!("{server}/{repository}"))
-        });
+        let url = server
+            .zip(environment.get("repository"))
+            .map(|(server, repository)| {
+                // `ref` names something in the checkout, which may be of another repository on the same server.
+                let names_checkout = inputs.head.get().is_some() && event.pull_request().is_none();
+                let origin = checkout
+                    .as_ref()
+                    .filter(|_| names_checkout)
+                    .and_then(Checkout::origin_url);
+                origin
+                    .filter(|url| url.starts_with(&format!("{server}/")))
+                    .unwrap_or(format!("{server}/{repository}"))
+            });
         let remote = url.map(|url| Remote::new(Rc::clone(&http), url, authorization.clone()));
         let mut repository = Repository::new(checkout, remote, Some(event.sha))?;
-        if let Some(depth) = inputs.initial_fetch_depth.get().and_then(|depth| depth.parse::<u16>().ok()) {
+        if let Some(depth) = inputs
+            .initial_fetch_depth
+            .get()
+            .and_then(|depth| depth.parse::<u16>().ok())
+        {
             repository.initial_depth = depth.max(1).into();
         }
-        Ok(Self { environment, inputs, event, repository, directory, http, authorization })
+        Ok(Self {
+            environment,
+            inputs,
+            event,
+            repository,
+            directory,
+            http,
+            authorization,
+        })
     }
 
     /// The commit that the workflow runs from.
     pub fn own_commit(&self) -> Oid {
         match self.event.pull_request() {
             // The server drops a test merge once there is a newer one.
-            Some(pull) if !pull.is_target && self.repository.commit_with_parents(self.event.sha).is_err() => {
+            Some(pull)
+                if !pull.is_target
+                    && self.repository.commit_with_parents(self.event.sha).is_err() =>
+            {
                 pull.head
             }
             _ => self.event.sha,
@@ -88,7 +113,10 @@ impl Workspace {
 
     /// How git names the file that this path from the inputs leads to on disk.
     pub fn link_target(&self, path: &str) -> Option<String> {
-        self.repository.checkout.as_ref()?.link_target(&self.directory.join(path))
+        self.repository
+            .checkout
+            .as_ref()?
+            .link_target(&self.directory.join(path))
     }
 
     /// Reads a file from the disk, or from the commit when it is not there. Under `pull_request_target` the
@@ -97,16 +125,28 @@ impl Workspace {
         let (on_disk, in_repository) = (self.directory.join(path), self.path_in_repository(path));
         let name = in_repository.as_deref().unwrap_or(path);
         let is_untrusted = self.event.pull_request().is_some_and(|pull| pull.is_target)
-            && (Path::new(path).is_relative() || in_repository.is_some() || self.link_target(path).is_some());
+            && (Path::new(path).is_relative()
+                || in_repository.is_some()
+                || self.link_target(path).is_some());
         if on_disk.exists() && !is_untrusted {
             return files::source_from(name, files::open(&on_disk)?);
         }
         let commit = self.own_commit();
-        let found = self.repository.read_files(commit, &Vec::from_iter(in_repository.as_deref()));
-        match found.with_context(|| format!("cannot read {name} from commit {commit}"))?.pop().flatten() {
+        let found = self
+            .repository
+            .read_files(commit, &Vec::from_iter(in_repository.as_deref()));
+        match found
+            .with_context(|| format!("cannot read {name} from commit {commit}"))?
+            .pop()
+            .flatten()
+        {
             Some(bytes) => files::source_from(name, &bytes[..]),
             None => {
-                let place = if is_untrusted { "the trusted commit" } else { "the workspace, nor in commit" };
+                let place = if is_untrusted {
+                    "the trusted commit"
+                } else {
+                    "the workspace, nor in commit"
+                };
                 let problem = Problem::new(format!("{name} is not in {place} {commit}"));
                 Err(problem
                     .help("commit it, or correct the path; `ci-router init` writes a first config")

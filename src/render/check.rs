@@ -10,7 +10,10 @@ use crate::engine::{
 };
 
 pub fn show(console: &Console, findings: &Findings, tests: usize) -> serde_json::Result<()> {
-    let (errors, warnings) = (findings.count(Severity::Error), findings.count(Severity::Warning));
+    let (errors, warnings) = (
+        findings.count(Severity::Error),
+        findings.count(Severity::Warning),
+    );
     if let Console::Json = console {
         let findings: Vec<Json> = findings.0.iter().map(to_json).collect();
         return console
@@ -22,17 +25,32 @@ pub fn show(console: &Console, findings: &Findings, tests: usize) -> serde_json:
     }
     let mut page = Page::default();
     let tone = if errors == 0 { Tone::Good } else { Tone::Bad };
-    let rest = format!(", {}, {} run", counted(warnings, "warning"), counted(tests, "test"));
+    let rest = format!(
+        ", {}, {} run",
+        counted(warnings, "warning"),
+        counted(tests, "test")
+    );
     page.heading(prose!["Check: ", tone.of(counted(errors, "error")), rest]);
     // GitHub shows only ten annotations of each level, so the summary lists them too.
     if let Console::Runner { .. } = console {
-        page.list(findings.0.iter().map(|finding| prose![code(finding.id), ": ", &finding.problem.message]));
+        page.list(
+            findings
+                .0
+                .iter()
+                .map(|finding| prose![code(finding.id), ": ", &finding.problem.message]),
+        );
     }
     console.page(&page);
     Ok(())
 }
 
-fn to_json(Finding { id, severity, problem }: &Finding) -> Json {
+fn to_json(
+    Finding {
+        id,
+        severity,
+        problem,
+    }: &Finding,
+) -> Json {
     let place = problem.place.as_ref();
     json!({
         "id": id,

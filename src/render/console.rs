@@ -33,7 +33,9 @@ impl Console {
                         .write_all(markdown::page(page).as_bytes())
                 };
                 if let Some(Err(error)) = summary.as_ref().map(append) {
-                    self.warning(&Problem::new(format!("cannot write to GITHUB_STEP_SUMMARY: {error}")));
+                    self.warning(&Problem::new(format!(
+                        "cannot write to GITHUB_STEP_SUMMARY: {error}"
+                    )));
                 }
             }
         }
@@ -56,7 +58,9 @@ impl Console {
 
     pub fn problem(&self, severity: Severity, id: Option<&str>, problem: &Problem) {
         let drawn = terminal::problem(severity, id, problem);
-        let Self::Runner { .. } = self else { return drop(anstream::stderr().write_all(drawn.as_bytes())) };
+        let Self::Runner { .. } = self else {
+            return drop(anstream::stderr().write_all(drawn.as_bytes()));
+        };
         let mut properties = Vec::from_iter(id.map(|id| ("title", id.to_owned())));
         let mut message = problem.message.clone();
         match &problem.place {
@@ -65,7 +69,9 @@ impl Console {
                 ("line", place.line().to_string()),
                 ("col", place.column().to_string()),
             ]),
-            Some(place) => message = format!("{}, line {}: {message}", place.source.name, place.line()),
+            Some(place) => {
+                message = format!("{}, line {}: {message}", place.source.name, place.line())
+            }
             None => {}
         }
         annotate(severity, &properties, &message, problem.help.as_deref());
@@ -76,17 +82,29 @@ impl Console {
 
     /// Marks something that the page also tells of: on a runner as an annotation, and beside JSON, where
     /// there is no page, on standard error.
-    pub fn annotate(&self, severity: Severity, file: Option<&[u8]>, message: &str, help: Option<&str>) {
+    pub fn annotate(
+        &self,
+        severity: Severity,
+        file: Option<&[u8]>,
+        message: &str,
+        help: Option<&str>,
+    ) {
         match self {
             Self::Terminal => {}
             Self::Json => self.problem(
                 severity,
                 None,
-                &Problem { help: help.map(str::to_owned), ..Problem::new(message) },
+                &Problem {
+                    help: help.map(str::to_owned),
+                    ..Problem::new(message)
+                },
             ),
-            Self::Runner { .. } => {
-                annotate(severity, &Vec::from_iter(file.map(|file| ("file", printable(file)))), message, help)
-            }
+            Self::Runner { .. } => annotate(
+                severity,
+                &Vec::from_iter(file.map(|file| ("file", printable(file)))),
+                message,
+                help,
+            ),
         }
     }
 }
@@ -102,9 +120,15 @@ pub fn print_exactly(text: &str) {
 
 /// The runner obeys `::` at the start of a line and `##[` anywhere in it. All log text passes through here.
 fn log(text: &str) {
-    let text = anstream::adapter::strip_str(text).to_string().replace("##[", "##\\[");
+    let text = anstream::adapter::strip_str(text)
+        .to_string()
+        .replace("##[", "##\\[");
     let defused = |line: &str| {
-        if line.trim_start().starts_with("::") { format!("\\{line}\n") } else { format!("{line}\n") }
+        if line.trim_start().starts_with("::") {
+            format!("\\{line}\n")
+        } else {
+            format!("{line}\n")
+        }
     };
     print_exactly(&text.lines().map(defused).collect::<String>());
 }
@@ -112,13 +136,23 @@ fn log(text: &str) {
 fn annotate(severity: Severity, properties: &[(&str, String)], message: &str, help: Option<&str>) {
     let escape = |text: &str| printable(text.as_bytes()).replace('%', "%25");
     let property = |(name, value): &(&str, String)| {
-        format!("{name}={}", escape(value).replace(':', "%3A").replace(',', "%2C"))
+        format!(
+            "{name}={}",
+            escape(value).replace(':', "%3A").replace(',', "%2C")
+        )
     };
     let properties: Vec<String> = properties.iter().map(property).collect();
-    let lines: Vec<String> =
-        [message].into_iter().chain(help.into_iter().flat_map(str::lines)).map(escape).collect();
+    let lines: Vec<String> = [message]
+        .into_iter()
+        .chain(help.into_iter().flat_map(str::lines))
+        .map(escape)
+        .collect();
     let separator = if properties.is_empty() { "" } else { " " };
-    let command =
-        format!("::{}{separator}{}::{}\n", severity.name(), properties.join(","), lines.join("%0A"));
+    let command = format!(
+        "::{}{separator}{}::{}\n",
+        severity.name(),
+        properties.join(","),
+        lines.join("%0A")
+    );
     print_exactly(&command.replace("##[", "##\\["));
 }

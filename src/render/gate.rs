@@ -10,15 +10,23 @@ use crate::engine::{
 pub fn show(console: &Console, verdict: &Verdict) {
     let mut page = Page::default();
     page.heading(match verdict.green {
-        true => prose!["Gate: ", Tone::Good.of("green"), ", every job did what the plan says"],
+        true => prose![
+            "Gate: ",
+            Tone::Good.of("green"),
+            ", every job did what the plan says"
+        ],
         false => prose!["Gate: ", Tone::Bad.of("red")],
     });
     if let Some(problem) = &verdict.problem {
         let fix = "The planner must succeed, be in the gate's needs, and pass on its plan output.";
         console.annotate(Severity::Error, None, problem, Some(fix));
-        page.paragraph(format!("Nothing is proven: {}. {fix}", problem.replace('`', "")));
+        page.paragraph(format!(
+            "Nothing is proven: {}. {fix}",
+            problem.replace('`', "")
+        ));
     }
-    let (broken, fine): (Vec<_>, Vec<_>) = verdict.jobs.iter().partition(|job| job.problem.is_some());
+    let (broken, fine): (Vec<_>, Vec<_>) =
+        verdict.jobs.iter().partition(|job| job.problem.is_some());
     for job in &broken {
         console.annotate(
             Severity::Error,
@@ -27,7 +35,10 @@ pub fn show(console: &Console, verdict: &Verdict) {
             None,
         );
     }
-    page.table(&["Job", "Plan", "Result", "Verdict"], broken.into_iter().chain(fine).map(row).collect());
+    page.table(
+        &["Job", "Plan", "Result", "Verdict"],
+        broken.into_iter().chain(fine).map(row).collect(),
+    );
     console.page(&page);
 }
 
@@ -44,5 +55,10 @@ fn row(job: &JobVerdict) -> Vec<Prose> {
         None if job.role == Role::Optional => Tone::Quiet.of("ignored"),
         None => Tone::Good.of("ok"),
     };
-    vec![code(&job.job), role.into(), job.result.as_deref().unwrap_or("missing").into(), verdict]
+    vec![
+        code(&job.job),
+        role.into(),
+        job.result.as_deref().unwrap_or("missing").into(),
+        verdict,
+    ]
 }

@@ -13,20 +13,31 @@ pub fn page(page: &Page) -> String {
         match block {
             Block::Heading(heading) => text += &format!("### {}\n", inline(heading)),
             Block::Paragraph(paragraph) => text += &(inline(paragraph) + "\n"),
-            Block::List(items) => text.extend(items.iter().map(|item| format!("- {}\n", inline(item)))),
-            Block::Verbatim(lines) => {
-                text.extend(lines.lines().map(|line| format!("    {}\n", printable(line.as_bytes()))))
+            Block::List(items) => {
+                text.extend(items.iter().map(|item| format!("- {}\n", inline(item))))
             }
+            Block::Verbatim(lines) => text.extend(
+                lines
+                    .lines()
+                    .map(|line| format!("    {}\n", printable(line.as_bytes()))),
+            ),
             Block::Table(header, rows) => {
                 text += &row(header.iter().map(|&name| name.to_owned()).collect());
                 text += &row(vec!["---".to_owned(); header.len()]);
-                text.extend(rows.iter().map(|cells| row(cells.iter().map(inline).collect())));
+                text.extend(
+                    rows.iter()
+                        .map(|cells| row(cells.iter().map(inline).collect())),
+                );
             }
         }
         text.push('\n');
     }
     if text.len() > MAX_BYTES {
-        text.truncate(text[..text.floor_char_boundary(MAX_BYTES)].rfind('\n').unwrap_or(0));
+        text.truncate(
+            text[..text.floor_char_boundary(MAX_BYTES)]
+                .rfind('\n')
+                .unwrap_or(0),
+        );
         text += "\n\nThis summary is cut short. The step's log has all of it.\n";
     }
     text
@@ -35,7 +46,8 @@ pub fn page(page: &Page) -> String {
 fn inline(prose: &Prose) -> String {
     let piece = |(tone, text): &(Tone, bstr::BString)| {
         let text = printable(text);
-        let fits_backticks = !text.contains(['`', '|', '<', '>', '\\', ']']) && !text.trim().is_empty();
+        let fits_backticks =
+            !text.contains(['`', '|', '<', '>', '\\', ']']) && !text.trim().is_empty();
         match tone {
             Tone::Code if fits_backticks => format!("`{text}`"),
             Tone::Code => format!("<code>{}</code>", entities(&text, "/.-")),
@@ -53,5 +65,9 @@ fn entities(text: &str, harmless: &str) -> String {
         _ => c.to_string(),
     };
     // These would become links.
-    text.chars().map(escape).collect::<String>().replace("://", "&#58;//").replace("www.", "www&#46;")
+    text.chars()
+        .map(escape)
+        .collect::<String>()
+        .replace("://", "&#58;//")
+        .replace("www.", "www&#46;")
 }

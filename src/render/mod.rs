@@ -64,7 +64,9 @@ fn printable(text: &[u8]) -> String {
     for chunk in ByteSlice::utf8_chunks(text) {
         for c in chunk.valid().chars() {
             match c {
-                '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' => shown.extend(c.escape_default()),
+                '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' => {
+                    shown.extend(c.escape_default())
+                }
                 _ if c.is_control() => shown.extend(c.escape_default()),
                 _ => shown.push(c),
             }

@@ -22,9 +22,11 @@ pub fn page(page: &Page) -> String {
         match block {
             Block::Heading(heading) => text += &(styled(heading, Style::new().bold()) + "\n"),
             Block::Paragraph(paragraph) => text += &(styled(paragraph, Style::new()) + "\n"),
-            Block::List(items) => {
-                text.extend(items.iter().map(|item| format!("  - {}\n", styled(item, Style::new()))))
-            }
+            Block::List(items) => text.extend(
+                items
+                    .iter()
+                    .map(|item| format!("  - {}\n", styled(item, Style::new()))),
+            ),
             Block::Verbatim(lines) => {
                 text.extend(lines.lines().map(|line| printable(line.as_bytes()) + "\n"))
             }
@@ -38,16 +40,34 @@ fn table(text: &mut String, header: &[&str], rows: &[Vec<Prose>]) {
     const WIDEST_COLUMN: usize = 60;
     let header: Vec<Prose> = header.iter().map(|name| Tone::Quiet.of(name)).collect();
     let rows = || std::iter::once(&header).chain(rows);
-    let width =
-        |cell: &Prose| cell.0.iter().map(|(_, piece)| printable(piece).chars().count()).sum::<usize>();
-    let column_width =
-        |column| rows().map(|row: &Vec<Prose>| width(&row[column])).max().unwrap_or(0).min(WIDEST_COLUMN);
+    let width = |cell: &Prose| {
+        cell.0
+            .iter()
+            .map(|(_, piece)| printable(piece).chars().count())
+            .sum::<usize>()
+    };
+    let column_width = |column| {
+        rows()
+            .map(|row: &Vec<Prose>| width(&row[column]))
+            .max()
+            .unwrap_or(0)
+            .min(WIDEST_COLUMN)
+    };
     let widths: Vec<usize> = (0..header.len()).map(column_width).collect();
     for row in rows() {
         let padded = |(cell, room): (&Prose, &usize)| {
-            format!("  {}{}", styled(cell, Style::new()), " ".repeat(room.saturating_sub(width(cell))))
+            format!(
+                "  {}{}",
+                styled(cell, Style::new()),
+                " ".repeat(room.saturating_sub(width(cell)))
+            )
         };
-        *text += row.iter().zip(&widths).map(padded).collect::<String>().trim_end();
+        *text += row
+            .iter()
+            .zip(&widths)
+            .map(padded)
+            .collect::<String>()
+            .trim_end();
         text.push('\n');
     }
 }
@@ -70,24 +90,44 @@ fn styled(prose: &Prose, base: Style) -> String {
 pub fn problem(severity: Severity, id: Option<&str>, problem: &Problem) -> String {
     // Drawing a line takes time in proportion to its length, and a generated file may be one line.
     const LONGEST_DRAWN: usize = 8192;
-    let level = if severity == Severity::Error { Level::ERROR } else { Level::WARNING };
+    let level = if severity == Severity::Error {
+        Level::ERROR
+    } else {
+        Level::WARNING
+    };
     let title = level.primary_title(printable(problem.message.as_bytes()));
-    let mut group = Group::with_title(if let Some(id) = id { title.id(id) } else { title });
+    let mut group = Group::with_title(if let Some(id) = id {
+        title.id(id)
+    } else {
+        title
+    });
     if let Some(place) = &problem.place {
         let (text, name) = (&place.source.text, printable(place.source.name.as_bytes()));
         let start = text[..place.bytes.start].rfind('\n').map_or(0, |at| at + 1);
         let line = text[start..].lines().next().unwrap_or_default();
         let within_line = |at: usize| (at - start).min(line.len());
         group = if line.len() > LONGEST_DRAWN || line.trim().is_empty() {
-            group.element(Origin::path(name).line(place.line()).char_column(place.column()))
+            group.element(
+                Origin::path(name)
+                    .line(place.line())
+                    .char_column(place.column()),
+            )
         } else {
-            let mark =
-                AnnotationKind::Primary.span(within_line(place.bytes.start)..within_line(place.bytes.end));
-            group.element(Snippet::source(line).line_start(place.line()).path(name).annotation(mark))
+            let mark = AnnotationKind::Primary
+                .span(within_line(place.bytes.start)..within_line(place.bytes.end));
+            group.element(
+                Snippet::source(line)
+                    .line_start(place.line())
+                    .path(name)
+                    .annotation(mark),
+            )
         };
     }
     if let Some(help) = &problem.help {
-        let lines: Vec<String> = help.split('\n').map(|line| printable(line.as_bytes())).collect();
+        let lines: Vec<String> = help
+            .split('\n')
+            .map(|line| printable(line.as_bytes()))
+            .collect();
         group = group.element(Level::HELP.message(lines.join("\n")));
     }
     Renderer::styled().render(&[group]) + "\n\n"

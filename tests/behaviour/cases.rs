@@ -19,28 +19,43 @@ fn recorded_cases() {
 }
 
 fn json_lines(path: &Path) -> Vec<Value> {
-    let lines: Vec<Value> =
-        fs::read_to_string(path).unwrap().lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+    let lines: Vec<Value> = fs::read_to_string(path)
+        .unwrap()
+        .lines()
+        .map(|line| serde_json::from_str(line).unwrap())
+        .collect();
     assert!(!lines.is_empty());
     lines
 }
 
 fn strings(list: &Value) -> BTreeSet<&str> {
-    list.as_array().into_iter().flatten().map(|item| item.as_str().unwrap()).collect()
+    list.as_array()
+        .into_iter()
+        .flatten()
+        .map(|item| item.as_str().unwrap())
+        .collect()
 }
 
 fn paimon(path: &Path) {
     let repo = examples::adopting("paimon", &[]);
     for case in json_lines(path) {
         let paths = Vec::from_iter(strings(&case["changed"])).join("\n");
-        let jobs = repo.cli_with_input(&["plan", "--json", "--paths-from", "-"], paths).jobs();
-        assert_eq!(jobs.split_whitespace().collect::<BTreeSet<_>>(), strings(&case["run"]), "{case}");
+        let jobs = repo
+            .cli_with_input(&["plan", "--json", "--paths-from", "-"], paths)
+            .jobs();
+        assert_eq!(
+            jobs.split_whitespace().collect::<BTreeSet<_>>(),
+            strings(&case["run"]),
+            "{case}"
+        );
     }
 }
 
 fn is_match(pattern: &str, path: &str) -> bool {
     let (pattern, mut ids) = (Pattern::parse(pattern, Captures::Off).unwrap(), Vec::new());
-    PatternSet::new([(0, &pattern)]).matches(path.as_bytes(), &mut ids).unwrap();
+    PatternSet::new([(0, &pattern)])
+        .matches(path.as_bytes(), &mut ids)
+        .unwrap();
     ids.is_empty() == pattern.negated
 }
 
@@ -48,11 +63,13 @@ fn is_match(pattern: &str, path: &str) -> bool {
 /// that rule, if it explains our answer.
 fn overruled_by(pattern: &str, path: &str, is_match: bool) -> Option<&'static str> {
     let directory = pattern.strip_suffix("/**");
-    let excluded_name = directory.and_then(|directory| Some(directory.strip_suffix(')')?.replace("!(", "")));
+    let excluded_name =
+        directory.and_then(|directory| Some(directory.strip_suffix(')')?.replace("!(", "")));
     if is_match && directory.is_some_and(|directory| path.starts_with(directory)) {
         Some("a segment also matches its own spelling")
     } else if is_match
-        && excluded_name.is_some_and(|name| path.starts_with(&name) && !path[name.len()..].contains('/'))
+        && excluded_name
+            .is_some_and(|name| path.starts_with(&name) && !path[name.len()..].contains('/'))
     {
         Some("!(name)/ excludes the name, not every name that starts with it")
     } else if is_match && pattern.ends_with('?') && path.ends_with(|c| c > '\u{ffff}') {
@@ -69,16 +86,25 @@ fn overruled_by(pattern: &str, path: &str, is_match: bool) -> Option<&'static st
 fn globs(path: &Path) {
     let (cases, mut overruled) = (json_lines(path), 0);
     for case in &cases {
-        let (pattern, path) = (case["pattern"].as_str().unwrap(), case["path"].as_str().unwrap());
+        let (pattern, path) = (
+            case["pattern"].as_str().unwrap(),
+            case["path"].as_str().unwrap(),
+        );
         let answer = is_match(pattern, path);
         if case["match"] != answer {
             let rule = overruled_by(pattern, path, answer).filter(|_| case["differs"].is_null());
-            assert!(rule.is_some() && cases.iter().any(|other| other["differs"].as_str() == rule), "{case}");
+            assert!(
+                rule.is_some() && cases.iter().any(|other| other["differs"].as_str() == rule),
+                "{case}"
+            );
             println!("{pattern} on {path:?} is {answer}: {}", rule.unwrap());
             overruled += 1;
         }
     }
-    println!("globs: {} as recorded, {overruled} overruled", cases.len() - overruled);
+    println!(
+        "globs: {} as recorded, {overruled} overruled",
+        cases.len() - overruled
+    );
     assert!(overruled <= 18);
 }
 
@@ -88,9 +114,12 @@ fn filters(directory: &Path) {
         let changed = case["changed"].as_array().unwrap();
         let commit = |without: &str, contents: u8| {
             let files = changed.iter().filter(|change| change[0] != without);
-            let files: String =
-                files.map(|change| format!("M 100644 inline {}\ndata 1\n{contents}\n", change[1])).collect();
-            format!("commit refs/heads/main\ncommitter t <t@example.com> 1 +0000\ndata 0\ndeleteall\n{files}")
+            let files: String = files
+                .map(|change| format!("M 100644 inline {}\ndata 1\n{contents}\n", change[1]))
+                .collect();
+            format!(
+                "commit refs/heads/main\ncommitter t <t@example.com> 1 +0000\ndata 0\ndeleteall\n{files}"
+            )
         };
         let repo = Repo::new();
         repo.git_with_input(
@@ -111,7 +140,8 @@ fn filters(directory: &Path) {
                 .iter()
                 .map(|index| changed[index.as_u64().unwrap() as usize][1].clone())
                 .collect();
-            let actual: Value = serde_json::from_str(outcome.output(&format!("{filter}_files"))).unwrap();
+            let actual: Value =
+                serde_json::from_str(outcome.output(&format!("{filter}_files"))).unwrap();
             let (actual, mut expected) = (strings(&actual), strings(&expected));
             // In `!(a/**|b/**)` picomatch reads a `**` beside `|` as `*`. Under `differs`, order does not matter.
             let group = case["filters"]
@@ -119,8 +149,10 @@ fn filters(directory: &Path) {
                 .unwrap()
                 .split('\'')
                 .find_map(|text| text.strip_prefix("!(")?.strip_suffix(')'));
-            let members =
-                group.into_iter().flat_map(|group| group.split('|')).filter(|member| member.contains("**"));
+            let members = group
+                .into_iter()
+                .flat_map(|group| group.split('|'))
+                .filter(|member| member.contains("**"));
             let recorded = expected.len();
             expected.retain(|path| {
                 actual.contains(path) || !members.clone().any(|member| is_match(member, path))
@@ -141,7 +173,10 @@ fn junit(directory: &Path) {
     let expected: IndexMap<String, Value> =
         serde_json::from_slice(&fs::read(directory.join("expected.json")).unwrap()).unwrap();
     let repo = Repo::new();
-    repo.write("one.xml", "<testsuite><testcase name='passes'/></testsuite>");
+    repo.write(
+        "one.xml",
+        "<testsuite><testcase name='passes'/></testsuite>",
+    );
     for (name, expected) in expected {
         let path = directory.join(&name);
         let alone = ["results", "--json", "--reports", path.to_str().unwrap()];
@@ -155,14 +190,24 @@ fn junit(directory: &Path) {
         }
         let actual = outcome.json();
         for (count, added) in [("tests", 1), ("passed", 1), ("failed", 0), ("skipped", 0)] {
-            assert_eq!(actual[count], expected[count].as_u64().unwrap() + added, "{count} of {name}");
+            assert_eq!(
+                actual[count],
+                expected[count].as_u64().unwrap() + added,
+                "{count} of {name}"
+            );
         }
         let aborted = strings(&expected["aborted_suites"])
             .into_iter()
             .map(|suite| json!(format!("{suite}#<suite aborted>")));
-        let failures: Value = aborted.chain(expected["failed_ids"].as_array().unwrap().clone()).collect();
-        let found: Value =
-            actual["findings"].as_array().unwrap().iter().map(|finding| finding["id"].clone()).collect();
+        let failures: Value = aborted
+            .chain(expected["failed_ids"].as_array().unwrap().clone())
+            .collect();
+        let found: Value = actual["findings"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|finding| finding["id"].clone())
+            .collect();
         assert_eq!(strings(&found), strings(&failures), "{name}");
     }
 }

@@ -60,10 +60,14 @@ fn edited(edits: Edits) -> World {
 #[track_caller]
 fn finding(id: &str, failing: &[Edits], passing: &[Edits]) {
     let docs = project_file("docs/checks.md");
-    let entry = docs.find(&format!("### `{id}`")).unwrap_or_else(|| panic!("{id} is not documented"));
+    let entry = docs
+        .find(&format!("### `{id}`"))
+        .unwrap_or_else(|| panic!("{id} is not documented"));
     let is_error = entry < docs.find("## Warnings").unwrap();
-    for (edits, fails) in
-        failing.iter().map(|edits| (edits, true)).chain(passing.iter().map(|edits| (edits, false)))
+    for (edits, fails) in failing
+        .iter()
+        .map(|edits| (edits, true))
+        .chain(passing.iter().map(|edits| (edits, false)))
     {
         let outcome = edited(edits).origin.cli(&["check", "--json"]);
         let report = outcome.json();
@@ -74,7 +78,11 @@ fn finding(id: &str, failing: &[Edits], passing: &[Edits]) {
             .map(|finding| finding["id"].as_str().unwrap())
             .collect();
         ids.dedup();
-        assert_eq!(ids, Vec::from_iter(fails.then_some(id)), "{edits:?}: {report:#}");
+        assert_eq!(
+            ids,
+            Vec::from_iter(fails.then_some(id)),
+            "{edits:?}: {report:#}"
+        );
         outcome.exits(i32::from(fails && is_error));
     }
 }
@@ -83,7 +91,10 @@ fn finding(id: &str, failing: &[Edits], passing: &[Edits]) {
 fn test_failed() {
     finding(
         "test-failed",
-        &[&[("run: [lint]", "run: []")], &[("run: [lint]", "run: [lint, test/slow]")]],
+        &[
+            &[("run: [lint]", "run: []")],
+            &[("run: [lint]", "run: [lint, test/slow]")],
+        ],
         &[&[]],
     );
 }
@@ -103,18 +114,27 @@ fn job_not_in_gate() {
     finding(
         "job-not-in-gate",
         &[&[dropped]],
-        &[&[dropped, ("lint: true", "lint: { if: true, required: false }")]],
+        &[&[
+            dropped,
+            ("lint: true", "lint: { if: true, required: false }"),
+        ]],
     );
 }
 
 #[test]
 fn ungated_job() {
     let added = ("  result:", "  extra: { needs: lint }\n  result:");
-    let after_gate = ("  result:", "  deploy: { needs: result }\n  notify: { needs: deploy }\n  result:");
+    let after_gate = (
+        "  result:",
+        "  deploy: { needs: result }\n  notify: { needs: deploy }\n  result:",
+    );
     finding(
         "ungated-job",
         &[&[added], &[("[plan, lint, ", "[lint, ")]],
-        &[&[added, ("build, test]", "build, test, extra]")], &[after_gate]],
+        &[
+            &[added, ("build, test]", "build, test, extra]")],
+            &[after_gate],
+        ],
     );
 }
 
@@ -133,10 +153,20 @@ fn gate_not_always() {
         &[("    if: always()\n", "")],
         &[("always()", "'!cancelled()'")],
         &[("always()", "always() && github.ref != 'x'")],
-        &[("        with: { command", "        continue-on-error: true\n        with: { command")],
-        &[("        with: { command", "        if: github.ref != 'x'\n        with: { command")],
+        &[(
+            "        with: { command",
+            "        continue-on-error: true\n        with: { command",
+        )],
+        &[(
+            "        with: { command",
+            "        if: github.ref != 'x'\n        with: { command",
+        )],
     ];
-    finding("gate-not-always", &failing, &[&[("always()", "${{ Always() }}")]]);
+    finding(
+        "gate-not-always",
+        &failing,
+        &[&[("always()", "${{ Always() }}")]],
+    );
 }
 
 #[test]
@@ -145,16 +175,26 @@ fn path_trigger() {
         &[("pull_request:", "pull_request: { paths: [a] }")],
         &[("pull_request:", "push: { paths-ignore: [a] }")],
     ];
-    finding("path-trigger", &failing, &[&[("pull_request:", "pull_request: { branches: [main] }")]]);
+    finding(
+        "path-trigger",
+        &failing,
+        &[&[("pull_request:", "pull_request: { branches: [main] }")]],
+    );
 }
 
 #[test]
 fn unknown_output() {
     let reading = |text: &str| {
-        format!("    steps: [run: 'echo ${{{{ fromJSON(needs.plan.outputs.plan).{text} }}}}']\n    strategy:")
+        format!(
+            "    steps: [run: 'echo ${{{{ fromJSON(needs.plan.outputs.plan).{text} }}}}']\n    strategy:"
+        )
     };
-    let (filter, section, matrix, good) =
-        (reading("filters.wbe"), reading("jobs"), reading("matrix.build"), reading("filters.WEB"));
+    let (filter, section, matrix, good) = (
+        reading("filters.wbe"),
+        reading("jobs"),
+        reading("matrix.build"),
+        reading("filters.WEB"),
+    );
     let failing: [Edits; 6] = [
         &[(
             "plan: ${{ steps.route.outputs.plan }}",
@@ -185,7 +225,10 @@ fn output_not_passed() {
     finding(
         "output-not-passed",
         &failing,
-        &[&[("steps.route.outputs.run_build", "fromJSON(steps.route.outputs.plan).run.build")]],
+        &[&[(
+            "steps.route.outputs.run_build",
+            "fromJSON(steps.route.outputs.plan).run.build",
+        )]],
     );
 }
 
@@ -203,7 +246,10 @@ fn if_ignores_plan() {
     finding(
         "if-ignores-plan",
         &failing,
-        &[&[("needs.plan.outputs.build == 'true'", "fromJSON(needs.plan.outputs.build)")]],
+        &[&[(
+            "needs.plan.outputs.build == 'true'",
+            "fromJSON(needs.plan.outputs.build)",
+        )]],
     );
 }
 
@@ -211,14 +257,21 @@ fn if_ignores_plan() {
 fn matrix_ignores_plan() {
     finding(
         "matrix-ignores-plan",
-        &[&[("${{ fromJSON(needs.plan.outputs.plan).matrix.test }}", "{ id: [unit] }")]],
+        &[&[(
+            "${{ fromJSON(needs.plan.outputs.plan).matrix.test }}",
+            "{ id: [unit] }",
+        )]],
         &[&[]],
     );
 }
 
 #[test]
 fn unselectable_job() {
-    finding("unselectable-job", &[&[("run: [test/unit]", "run: []")]], &[&[("  build: web", "  build:")]]);
+    finding(
+        "unselectable-job",
+        &[&[("run: [test/unit]", "run: []")]],
+        &[&[("  build: web", "  build:")]],
+    );
 }
 
 #[test]
@@ -234,11 +287,16 @@ fn skippable_need() {
     let passing: [Edits; 4] = [
         &[apart, ("[test/unit]", "[test/unit, build]")],
         &by_condition,
-        &[apart, ("if: ${{ fromJSON", "if: ${{ !cancelled() && fromJSON")],
+        &[
+            apart,
+            ("if: ${{ fromJSON", "if: ${{ !cancelled() && fromJSON"),
+        ],
         &[("    needs: plan\n", "    needs: [plan, lint]\n")],
     ];
-    let unplanned =
-        [("  result:", "  extra: { needs: build }\n  result:"), ("build, test]", "build, test, extra]")];
+    let unplanned = [
+        ("  result:", "  extra: { needs: build }\n  result:"),
+        ("build, test]", "build, test, extra]"),
+    ];
     finding("skippable-need", &[&[apart], &unplanned], &passing);
 }
 
@@ -247,18 +305,31 @@ fn invalid_workflow() {
     let world = edited(&[]);
     world.origin.write(".github/workflows/other.yml", "jobs: [");
     world.origin.cli(&["check"]).exits(0);
-    world.origin.write(".github/workflows/other.yml", "jobs: [ci-router");
-    world.origin.cli(&["check"]).exits(1).says("error[invalid-workflow]");
+    world
+        .origin
+        .write(".github/workflows/other.yml", "jobs: [ci-router");
+    world
+        .origin
+        .cli(&["check"])
+        .exits(1)
+        .says("error[invalid-workflow]");
 }
 
 #[test]
 fn no_workflow() {
     let world = edited(&[("{ id: route,", "{ with: { config: other.yml }, id: route,")]);
-    world.origin.cli(&["check"]).exits(0).says("warning[no-workflow]");
+    world
+        .origin
+        .cli(&["check"])
+        .exits(0)
+        .says("warning[no-workflow]");
     finding(
         "no-workflow",
         &[],
-        &[&[("{ id: route,", "{ with: { config: ./.github/ci-router.yml }, id: route,")]],
+        &[&[(
+            "{ id: route,",
+            "{ with: { config: ./.github/ci-router.yml }, id: route,",
+        )]],
     );
 }
 
@@ -269,7 +340,11 @@ fn dead_pattern() {
         &[("'web/**'", "['web/**', '!**/*.png']")],
         &[("\ntests:", "\nsize: { allow: gone }\ntests:")],
     ];
-    finding("dead-pattern", &failing, &[&[("'web/**'", "['web/**', '{ui,api}/**']")]]);
+    finding(
+        "dead-pattern",
+        &failing,
+        &[&[("'web/**'", "['web/**', '{ui,api}/**']")]],
+    );
     edited(&[("'web/**'", "['web/**', api]")])
         .origin
         .cli(&["check"])
@@ -278,17 +353,27 @@ fn dead_pattern() {
 
 #[test]
 fn shadowed_route() {
-    let (first, last) = ("  - { paths: 'docs/**', run: [] }\n", "  - { paths: 'docs/a', run: [] }\n");
+    let (first, last) = (
+        "  - { paths: 'docs/**', run: [] }\n",
+        "  - { paths: 'docs/a', run: [] }\n",
+    );
     finding(
         "shadowed-route",
         &[&[(first, &format!("{first}{last}"))]],
-        &[&[(first, &format!("{}{first}", last.replace("docs/a", "web/a")))]],
+        &[&[(
+            first,
+            &format!("{}{first}", last.replace("docs/a", "web/a")),
+        )]],
     );
 }
 
 #[test]
 fn unclaimed_files() {
-    finding("unclaimed-files", &[&[("web: 'web/**'", "web: 'api/**'")]], &[&[]]);
+    finding(
+        "unclaimed-files",
+        &[&[("web: 'web/**'", "web: 'api/**'")]],
+        &[&[]],
+    );
     let world = edited(&[]);
     world.origin.touch(&["new/a/1", "new/b/2", "LICENSE"]);
     world
@@ -304,7 +389,10 @@ fn unclaimed_files() {
 fn pattern_trap() {
     finding(
         "pattern-trap",
-        &[&[("'web/**'", "'web/**a'")], &[("'web/**'", "['web/**', '/api/**']")]],
+        &[
+            &[("'web/**'", "'web/**a'")],
+            &[("'web/**'", "['web/**', '/api/**']")],
+        ],
         &[&[("'web/**'", "'web/**/*a'")]],
     );
 }
@@ -317,7 +405,9 @@ fn a_terminal_gets_a_snippet_and_a_runner_an_annotation_with_no_checkout() {
         .says("--> .github/workflows/ci.yml:18:9")
         .says("18 |     if: ${{ fromJSON(needs.plan.outputs.plan).run.tests }}")
         .says("did you mean `test`?");
-    let step = world.configured(Step::manual("main", &world.start)).input("command", "check");
+    let step = world
+        .configured(Step::manual("main", &world.start))
+        .input("command", "check");
     let outcome = world
         .run(&step)
         .exits(1)
@@ -341,15 +431,30 @@ fn dead_target() {
         ),
     ];
     let routed = |target| [&each[..], &[("[test/unit]", target)]].concat();
-    finding("dead-target", &[&routed("[test/unit, build/wbe]")], &[&routed("[test/unit, build/web]")]);
+    finding(
+        "dead-target",
+        &[&routed("[test/unit, build/wbe]")],
+        &[&routed("[test/unit, build/web]")],
+    );
 }
 
 #[test]
 fn negated_filter() {
-    let slow_if = |row| [("id: slow", row), ("[docs/a], run: [lint]", "[web/a], run: [lint, build]")];
-    let passing: [Edits; 2] =
-        [&slow_if("{ id: slow, if: '!only.web' }"), &slow_if("{ id: slow, if: 'full || !web' }")];
-    finding("negated-filter", &[&slow_if("{ id: slow, if: '!web' }")], &passing);
+    let slow_if = |row| {
+        [
+            ("id: slow", row),
+            ("[docs/a], run: [lint]", "[web/a], run: [lint, build]"),
+        ]
+    };
+    let passing: [Edits; 2] = [
+        &slow_if("{ id: slow, if: '!only.web' }"),
+        &slow_if("{ id: slow, if: 'full || !web' }"),
+    ];
+    finding(
+        "negated-filter",
+        &[&slow_if("{ id: slow, if: '!web' }")],
+        &passing,
+    );
 }
 
 #[test]
@@ -358,7 +463,10 @@ fn hidden_failure() {
     finding(
         "hidden-failure",
         &[&[lenient]],
-        &[&[lenient, ("lint: true", "lint: { if: true, required: false }")]],
+        &[&[
+            lenient,
+            ("lint: true", "lint: { if: true, required: false }"),
+        ]],
     );
 }
 
@@ -374,16 +482,29 @@ fn wrong_runner() {
 
 #[test]
 fn gate_without_needs() {
-    let failing: [Edits; 2] = [&[(", needs: '${{ toJSON(needs) }}'", "")], &[("toJSON(needs)", "needs")]];
-    finding("gate-without-needs", &failing, &[&[("toJSON(needs)", "toJson( needs )")]]);
+    let failing: [Edits; 2] = [
+        &[(", needs: '${{ toJSON(needs) }}'", "")],
+        &[("toJSON(needs)", "needs")],
+    ];
+    finding(
+        "gate-without-needs",
+        &failing,
+        &[&[("toJSON(needs)", "toJson( needs )")]],
+    );
 }
 
 #[test]
 fn no_read_permission() {
     let granting = |permissions| [("\non:", permissions)];
-    let passing: [Edits; 2] =
-        [&granting("\npermissions: read-all\non:"), &granting("\npermissions: { contents: read }\non:")];
-    finding("no-read-permission", &[&granting("\npermissions: { pull-requests: read }\non:")], &passing);
+    let passing: [Edits; 2] = [
+        &granting("\npermissions: read-all\non:"),
+        &granting("\npermissions: { contents: read }\non:"),
+    ];
+    finding(
+        "no-read-permission",
+        &[&granting("\npermissions: { pull-requests: read }\non:")],
+        &passing,
+    );
 }
 
 #[test]
@@ -392,7 +513,10 @@ fn narrowed_if() {
     finding(
         "narrowed-if",
         &failing,
-        &[&[(".run.test", ".run.test && !cancelled() && needs.build.result != 'failure'")]],
+        &[&[(
+            ".run.test",
+            ".run.test && !cancelled() && needs.build.result != 'failure'",
+        )]],
     );
 }
 
@@ -419,13 +543,29 @@ fn other_ways_to_write_a_sound_workflow() {
     let passing: [Edits; 4] = [
         &[("outputs.plan).run.test", "outputs.plan || '{}').run.test")],
         &[
-            ("steps.route.outputs.run_build", "toJSON(steps.route.outputs)"),
-            ("needs.plan.outputs.build ==", "fromJSON(needs.plan.outputs.build).run_build =="),
+            (
+                "steps.route.outputs.run_build",
+                "toJSON(steps.route.outputs)",
+            ),
+            (
+                "needs.plan.outputs.build ==",
+                "fromJSON(needs.plan.outputs.build).run_build ==",
+            ),
         ],
-        &[("always()", "${{ (always()) }}"), ("toJSON(needs)", "env.NEEDS")],
-        &[("    outputs:\n", "    runs-on: [self-hosted, linux, windows-cross]\n    outputs:\n")],
+        &[
+            ("always()", "${{ (always()) }}"),
+            ("toJSON(needs)", "env.NEEDS"),
+        ],
+        &[(
+            "    outputs:\n",
+            "    runs-on: [self-hosted, linux, windows-cross]\n    outputs:\n",
+        )],
     ];
-    finding("if-ignores-plan", &[&[(".run.test", ".run.test || true")]], &passing);
+    finding(
+        "if-ignores-plan",
+        &[&[(".run.test", ".run.test || true")]],
+        &passing,
+    );
 }
 
 #[test]
@@ -439,11 +579,17 @@ fn subtler_faults_in_the_wiring() {
         ("outputs.plan).matrix.test", "outputs.rows)"),
     ];
     finding("output-not-passed", &[&single_outputs], &[]);
-    let list = ("    outputs:\n", "    outputs:\n      list: ${{ steps.route.outputs.web_files }}\n");
+    let list = (
+        "    outputs:\n",
+        "    outputs:\n      list: ${{ steps.route.outputs.web_files }}\n",
+    );
     finding(
         "unknown-output",
         &[&[list], &[(".matrix.test", ".matrix.test.includes")]],
-        &[&[list, ("{ id: route,", "{ id: route, with: { list-files: json },")]],
+        &[&[
+            list,
+            ("{ id: route,", "{ id: route, with: { list-files: json },"),
+        ]],
     );
 
     let rows = (
@@ -457,7 +603,10 @@ fn subtler_faults_in_the_wiring() {
     ];
     finding(
         "skippable-need",
-        &[&[rows, ("  build: web", "  build: { matrix: [if: web] }")], &unplanned],
+        &[
+            &[rows, ("  build: web", "  build: { matrix: [if: web] }")],
+            &unplanned,
+        ],
         &[],
     );
 }

@@ -12,12 +12,24 @@ fn oversized_pull_request(world: &World) -> Step {
 #[track_caller]
 fn assert_finds_it(step: &Step, workspace: &Repo) {
     let before = snapshot(&workspace.path);
-    assert_eq!(step.run(workspace).exits(1).says("api/b has 2000 bytes").filters(), "api");
-    assert!(before == snapshot(&workspace.path), "the workspace was written to");
+    assert_eq!(
+        step.run(workspace)
+            .exits(1)
+            .says("api/b has 2000 bytes")
+            .filters(),
+        "api"
+    );
+    assert!(
+        before == snapshot(&workspace.path),
+        "the workspace was written to"
+    );
 }
 
 fn snapshot(directory: &Path) -> Vec<(std::path::PathBuf, i64, i64)> {
-    let entries = walkdir::WalkDir::new(directory).sort_by_file_name().into_iter().map(Result::unwrap);
+    let entries = walkdir::WalkDir::new(directory)
+        .sort_by_file_name()
+        .into_iter()
+        .map(Result::unwrap);
     entries
         .map(|entry| (entry.metadata().unwrap(), entry))
         .map(|(meta, entry)| (entry.into_path(), meta.ctime(), meta.ctime_nsec()))
@@ -45,7 +57,11 @@ fn empty_shallow_and_full() {
 fn sparse_and_partial() {
     let world = World::with_config("size: 1 kB");
     let step = oversized_pull_request(&world);
-    for options in [&["--depth=1", "--filter=blob:none"][..], &["--filter=tree:0"], &["--filter=tree:1"]] {
+    for options in [
+        &["--depth=1", "--filter=blob:none"][..],
+        &["--filter=tree:0"],
+        &["--filter=tree:1"],
+    ] {
         let sparse = world.origin.fetched(sha_of(&step), options);
         assert_finds_it(&step, &sparse);
         sparse.git(&["sparse-checkout", "set", "docs"]);
@@ -60,8 +76,17 @@ fn sparse_and_partial() {
 fn a_linked_worktree_even_with_its_repository_out_of_reach() {
     let world = World::with_config("size: 1 kB");
     let step = oversized_pull_request(&world);
-    let (main, linked) = (world.origin.checkout(sha_of(&step)), world.origin.no_checkout());
-    main.git(&["worktree", "add", "-q", "--detach", linked.path.to_str().unwrap()]);
+    let (main, linked) = (
+        world.origin.checkout(sha_of(&step)),
+        world.origin.no_checkout(),
+    );
+    main.git(&[
+        "worktree",
+        "add",
+        "-q",
+        "--detach",
+        linked.path.to_str().unwrap(),
+    ]);
     assert_finds_it(&step, &linked);
     std::fs::remove_dir_all(&main.path).unwrap();
     assert_finds_it(&step, &linked);
@@ -91,13 +116,27 @@ fn sha256() {
 #[test]
 fn working_directory_leaves_patterns_relative_to_the_root() {
     let world = World::with(&[("api/filters.yml", FILTERS)]);
-    let step = world.push(&["api/b", "docs/b"]).env("GITHUB_SERVER_URL", "");
-    let (workspace, checkout) = (world.origin.no_checkout(), world.origin.full_checkout(sha_of(&step)));
+    let step = world
+        .push(&["api/b", "docs/b"])
+        .env("GITHUB_SERVER_URL", "");
+    let (workspace, checkout) = (
+        world.origin.no_checkout(),
+        world.origin.full_checkout(sha_of(&step)),
+    );
     checkout.git(&["config", "diff.relative", "true"]);
     std::fs::rename(&checkout.path, workspace.path.join("code")).unwrap();
-    assert_eq!(step.clone().input("working-directory", "code").run(&workspace).filters(), "api docs");
     assert_eq!(
-        step.input("working-directory", "code/api").input("filters", "filters.yml").run(&workspace).filters(),
+        step.clone()
+            .input("working-directory", "code")
+            .run(&workspace)
+            .filters(),
+        "api docs"
+    );
+    assert_eq!(
+        step.input("working-directory", "code/api")
+            .input("filters", "filters.yml")
+            .run(&workspace)
+            .filters(),
         "api docs"
     );
 }

@@ -19,28 +19,60 @@ fn the_default_is_the_working_tree_against_its_merge_base() {
     clone.touch(&["api/b"]);
     clone.write("docs/untracked", "");
     clone.write("web/.gitignore", "*");
-    let in_subdirectory = Repo { path: clone.path.join("api"), home: clone.home.clone() };
-    assert_eq!(in_subdirectory.cli(&["plan", "--json"]).filters(), "api docs");
+    let in_subdirectory = Repo {
+        path: clone.path.join("api"),
+        home: clone.home.clone(),
+    };
+    assert_eq!(
+        in_subdirectory.cli(&["plan", "--json"]).filters(),
+        "api docs"
+    );
     clone
         .cli(&["plan"])
         .exits(0)
         .says("2 changed files: the working tree against its merge base with origin/main");
-    assert_eq!(clone.cli(&["plan", "--json", "--head", "HEAD"]).filters(), "api");
-    assert_eq!(clone.cli(&["plan", "--json", "--base", "HEAD"]).filters(), "docs");
+    assert_eq!(
+        clone.cli(&["plan", "--json", "--head", "HEAD"]).filters(),
+        "api"
+    );
+    assert_eq!(
+        clone.cli(&["plan", "--json", "--base", "HEAD"]).filters(),
+        "docs"
+    );
     assert_eq!(
         clone
-            .cli(&["plan", "--json", "--head", "HEAD", "--base", "origin/main", "--event", "push"])
+            .cli(&[
+                "plan",
+                "--json",
+                "--head",
+                "HEAD",
+                "--base",
+                "origin/main",
+                "--event",
+                "push"
+            ])
             .filters(),
         "api web"
     );
-    assert_eq!(clone.cli(&["plan", "--json", "--event", "schedule"]).filters(), "all");
+    assert_eq!(
+        clone
+            .cli(&["plan", "--json", "--event", "schedule"])
+            .filters(),
+        "all"
+    );
 }
 
 #[test]
 fn a_fork_is_compared_with_upstream() {
     let (world, clone) = clone();
     world.origin.touch(&["web/b"]);
-    clone.git(&["fetch", "-q", "origin", "main:refs/remotes/upstream/main", "--refmap="]);
+    clone.git(&[
+        "fetch",
+        "-q",
+        "origin",
+        "main:refs/remotes/upstream/main",
+        "--refmap=",
+    ]);
     clone.branch("topic", "upstream/main");
     clone.touch(&["api/b"]);
     assert_eq!(clone.cli(&["plan", "--json"]).filters(), "api");
@@ -50,8 +82,19 @@ fn a_fork_is_compared_with_upstream() {
 fn an_oversized_file_is_shown_before_it_is_committed() {
     let (_world, clone) = clone();
     clone.write("api/big", "x".repeat(1001));
-    clone.cli(&["plan"]).exits(1).says("api/big has 1001 bytes").says("size.allow");
-    assert_eq!(clone.cli(&["plan", "--json"]).exits(1).says("api/big").filters(), "api");
+    clone
+        .cli(&["plan"])
+        .exits(1)
+        .says("api/big has 1001 bytes")
+        .says("size.allow");
+    assert_eq!(
+        clone
+            .cli(&["plan", "--json"])
+            .exits(1)
+            .says("api/big")
+            .filters(),
+        "api"
+    );
     clone.write(".gitattributes", "api/big filter=lfs");
     clone.cli(&["plan"]).exits(0);
 
@@ -72,7 +115,10 @@ fn a_sparse_clone_does_not_look_deleted() {
 #[test]
 fn path_lists_as_people_and_git_write_them() {
     let repo = configured("filters: { hit: 'dócs/a b.md', gone: [deleted: 'old/**'] }");
-    let filters = |list: &[u8]| repo.cli_with_input(&["plan", "--json", "--paths-from", "-"], list).filters();
+    let filters = |list: &[u8]| {
+        repo.cli_with_input(&["plan", "--json", "--paths-from", "-"], list)
+            .filters()
+    };
     for list in [
         "dócs/a b.md",
         "\u{feff}dócs/a b.md\r\n\r\n",
@@ -90,11 +136,26 @@ fn path_lists_as_people_and_git_write_them() {
 #[test]
 fn bad_usage_exits_with_2() {
     let (_world, clone) = clone();
-    clone.cli(&["plan", "--base", "nowhere"]).exits(2).says("`nowhere` is not a commit");
-    clone.cli(&["plan", "--event", "pull-request"]).exits(2).says("did you mean `pull_request`?");
-    clone.cli(&["plan", "--config", "none.yml"]).exits(2).says("cannot read none.yml");
-    clone.cli(&["plan", "--paths-from", "none.txt"]).exits(2).says("cannot read none.txt");
-    clone.cli(&["action"]).exits(2).says("in a terminal, use `ci-router plan`");
+    clone
+        .cli(&["plan", "--base", "nowhere"])
+        .exits(2)
+        .says("`nowhere` is not a commit");
+    clone
+        .cli(&["plan", "--event", "pull-request"])
+        .exits(2)
+        .says("did you mean `pull_request`?");
+    clone
+        .cli(&["plan", "--config", "none.yml"])
+        .exits(2)
+        .says("cannot read none.yml");
+    clone
+        .cli(&["plan", "--paths-from", "none.txt"])
+        .exits(2)
+        .says("cannot read none.txt");
+    clone
+        .cli(&["action"])
+        .exits(2)
+        .says("in a terminal, use `ci-router plan`");
     clone.cli(&["plna"]).exits(2);
     Repo::new().cli(&["plan"]).exits(2).says("ci-router init");
 }
@@ -103,9 +164,14 @@ fn bad_usage_exits_with_2() {
 fn help_has_examples_and_there_are_completions() {
     let repo = Repo::new();
     for command in ["plan", "gate", "check", "replay", "init", "results"] {
-        repo.cli(&[command, "--help"]).exits(0).says("Example").says("--json");
+        repo.cli(&[command, "--help"])
+            .exits(0)
+            .says("Example")
+            .says("--json");
     }
     for shell in ["bash", "zsh", "fish"] {
-        repo.cli(&["completions", shell]).exits(0).says("paths-from");
+        repo.cli(&["completions", shell])
+            .exits(0)
+            .says("paths-from");
     }
 }

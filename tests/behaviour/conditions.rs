@@ -18,22 +18,49 @@ fn operators_coercion_functions_and_the_event() {
         ("'ABC' == 'abc' && 'a' < 'B'", true),
         ("'10' > 9 && null == 0", true),
         ("(web || 'x') == 'x'", true),
-        ("contains(github.event.pull_request.labels.*.name, 'CI:FULL')", true),
-        ("contains(github.event.pull_request.labels.*.name, 'ci')", false),
+        (
+            "contains(github.event.pull_request.labels.*.name, 'CI:FULL')",
+            true,
+        ),
+        (
+            "contains(github.event.pull_request.labels.*.name, 'ci')",
+            false,
+        ),
         ("contains(github.event.pull_request.title, 'it''s')", true),
-        ("github.event.pull_request.labels[1].name == 'ci:full'", true),
+        (
+            "github.event.pull_request.labels[1].name == 'ci:full'",
+            true,
+        ),
         ("github.EVENT['pull_request'].draft", false),
         ("github.event.no.such.thing", false),
         ("contains(github.event.no.labels.*.name, 'x')", false),
-        ("startsWith(github.ref, 'refs/pull/') && endsWith(github.repository, '/REPO')", true),
-        ("format('{0}-{1}', github.event.pull_request.number, api) == '1-true'", true),
-        ("join(github.event.pull_request.labels.*.name, '+') == 'bug+ci:full'", true),
-        ("contains(fromJSON('[\"push\", \"pull_request\"]'), github.event_name)", true),
-        ("fromJSON(toJSON(github.event.pull_request)).number == 1", true),
+        (
+            "startsWith(github.ref, 'refs/pull/') && endsWith(github.repository, '/REPO')",
+            true,
+        ),
+        (
+            "format('{0}-{1}', github.event.pull_request.number, api) == '1-true'",
+            true,
+        ),
+        (
+            "join(github.event.pull_request.labels.*.name, '+') == 'bug+ci:full'",
+            true,
+        ),
+        (
+            "contains(fromJSON('[\"push\", \"pull_request\"]'), github.event_name)",
+            true,
+        ),
+        (
+            "fromJSON(toJSON(github.event.pull_request)).number == 1",
+            true,
+        ),
         ("fromJSON(github.event.pull_request.draft)", false),
     ];
-    let outputs: String =
-        table.iter().enumerate().map(|(n, (text, _))| format!("  o{n}: {}\n", json!(text))).collect();
+    let outputs: String = table
+        .iter()
+        .enumerate()
+        .map(|(n, (text, _))| format!("  o{n}: {}\n", json!(text)))
+        .collect();
     let world = World::with_config(&format!("outputs:\n{outputs}"));
     let mut step = world.pull_request(|repo| repo.touch(&["api/b"]));
     step.payload["pull_request"]["labels"] = json!([{ "name": "bug" }, { "name": "ci:full" }]);
@@ -41,7 +68,11 @@ fn operators_coercion_functions_and_the_event() {
     step.payload["pull_request"]["draft"] = false.into();
     let outcome = world.run(&step).exits(0);
     for (n, (text, expected)) in table.iter().enumerate() {
-        assert_eq!(outcome.output(&format!("o{n}")), expected.to_string(), "{text}");
+        assert_eq!(
+            outcome.output(&format!("o{n}")),
+            expected.to_string(),
+            "{text}"
+        );
     }
 }
 
@@ -64,5 +95,11 @@ jobs:
 tests: [{ changed: a, run: pull }, { changed: a, event: push, run: trunk }, { changed: a, event: merge_group, run: [] }]",
     )]);
     repo.cli(&["check"]).exits(0);
-    assert_eq!([repo.plan("a", &[]).jobs(), repo.plan("a", &["--event", "push"]).jobs()], ["pull", "trunk"]);
+    assert_eq!(
+        [
+            repo.plan("a", &[]).jobs(),
+            repo.plan("a", &["--event", "push"]).jobs()
+        ],
+        ["pull", "trunk"]
+    );
 }

@@ -8,10 +8,17 @@ use crate::*;
 fn a_push_covers_all_its_commits() {
     let world = World::new();
     world.origin.touch(&["api/b"]);
-    let step = world.filtered(Step::push("main", &world.start, &world.origin.touch(&["docs/b"])));
+    let step = world.filtered(Step::push(
+        "main",
+        &world.start,
+        &world.origin.touch(&["docs/b"]),
+    ));
     assert_eq!(world.answer(&step), "api docs");
     let plan = world.run(&step).json();
-    assert_eq!([&plan["base"], &plan["head"], &plan["reason"]], [&world.start, sha_of(&step), "diff"]);
+    assert_eq!(
+        [&plan["base"], &plan["head"], &plan["reason"]],
+        [&world.start, sha_of(&step), "diff"]
+    );
 }
 
 #[test]
@@ -29,11 +36,19 @@ fn a_force_push_counts_what_it_removes() {
     let step = world.filtered(Step::push("main", &old, &world.origin.touch(&["docs/b"])));
     assert_eq!(world.answer(&step), "api docs");
 
-    world.origin.git(&["reflog", "expire", "--expire=now", "--all"]);
+    world
+        .origin
+        .git(&["reflog", "expire", "--expire=now", "--all"]);
     world.origin.git(&["gc", "-q", "--prune=now"]);
     assert_eq!(world.answer(&step), "all");
     let outcome = world.run(&step).says("::warning::There is no diff");
-    assert_eq!((outcome.json()["reason"].as_str(), outcome.output("api_count")), (Some("no-diff"), "1"));
+    assert_eq!(
+        (
+            outcome.json()["reason"].as_str(),
+            outcome.output("api_count")
+        ),
+        (Some("no-diff"), "1")
+    );
 }
 
 #[test]
@@ -51,8 +66,14 @@ fn the_push_mode_decides_whether_earlier_pushes_count() {
     for (mode, expected) in [("before", "docs"), ("branch", "api docs")] {
         let world = World::with_config(&format!("push: {mode}"));
         world.origin.branch("topic", "main");
-        let (first, second) = (world.origin.touch(&["api/b"]), world.origin.touch(&["docs/b"]));
-        assert_eq!(world.answer(&world.configured(Step::push("topic", &first, &second))), expected);
+        let (first, second) = (
+            world.origin.touch(&["api/b"]),
+            world.origin.touch(&["docs/b"]),
+        );
+        assert_eq!(
+            world.answer(&world.configured(Step::push("topic", &first, &second))),
+            expected
+        );
     }
 }
 
@@ -61,8 +82,14 @@ fn a_branch_fast_forwarded_to_main_gets_what_was_pushed() {
     let world = World::new();
     let tip = world.origin.touch(&["api/b"]);
     world.origin.git(&["branch", "prod"]);
-    assert_eq!(world.answer(&world.filtered(Step::push("prod", &world.start, &tip))), "api");
-    assert_eq!(world.answer(&world.filtered(Step::push("prod", ZERO, &tip))), "all");
+    assert_eq!(
+        world.answer(&world.filtered(Step::push("prod", &world.start, &tip))),
+        "api"
+    );
+    assert_eq!(
+        world.answer(&world.filtered(Step::push("prod", ZERO, &tip))),
+        "all"
+    );
 }
 
 #[test]
@@ -78,7 +105,13 @@ fn a_tag_runs_everything_unless_it_has_a_base() {
         json!({ "before": ZERO, "after": world.origin.id("v2") }),
     ));
     assert_eq!(world.answer(&step), "all");
-    assert!(!world.run(&step).says("a tag has nothing to be compared with").stdout.contains("::warning"));
+    assert!(
+        !world
+            .run(&step)
+            .says("a tag has nothing to be compared with")
+            .stdout
+            .contains("::warning")
+    );
     assert_eq!(world.answer(&step.input("base", "v1")), "api");
 }
 
@@ -89,7 +122,10 @@ fn a_branch_deleted_before_the_job_starts_still_has_its_changes() {
     let tip = world.origin.touch(&["api/b"]);
     world.origin.git(&["checkout", "-q", "main"]);
     world.origin.git(&["branch", "-D", "topic"]);
-    assert_eq!(world.answer(&world.filtered(Step::push("topic", &world.start, &tip))), "api");
+    assert_eq!(
+        world.answer(&world.filtered(Step::push("topic", &world.start, &tip))),
+        "api"
+    );
 }
 
 #[test]
@@ -103,8 +139,14 @@ fn the_deletion_of_a_branch_runs_everything() {
 fn a_manual_run_has_a_diff_only_off_the_default_branch_and_with_filters() {
     let world = World::with_config("");
     let main = world.origin.touch(&["web/b"]);
-    assert_eq!(world.answer(&world.filtered(Step::manual("main", &main))), "all");
-    assert_eq!(world.answer(&world.filtered(Step::manual("fresh", &main))), "all");
+    assert_eq!(
+        world.answer(&world.filtered(Step::manual("main", &main))),
+        "all"
+    );
+    assert_eq!(
+        world.answer(&world.filtered(Step::manual("fresh", &main))),
+        "all"
+    );
     assert_eq!(
         world.answer(&world.filtered(Step::new("schedule", "refs/heads/main", &main, json!({})))),
         "all"
@@ -121,7 +163,10 @@ fn base_and_ref_override_the_event() {
     world.origin.branch("develop", "main");
     let develop = world.origin.touch(&["web/b"]);
     world.origin.branch("topic", "develop");
-    let (first, second) = (world.origin.touch(&["api/b"]), world.origin.touch(&["docs/b"]));
+    let (first, second) = (
+        world.origin.touch(&["api/b"]),
+        world.origin.touch(&["docs/b"]),
+    );
     let manual = || world.filtered(Step::manual("topic", &second));
     for (base, expected) in [
         (format!("{second}~1"), "docs"),
@@ -134,10 +179,17 @@ fn base_and_ref_override_the_event() {
         ("topic".to_owned(), "all"),
         ("no-such-branch".to_owned(), "all"),
     ] {
-        assert_eq!(world.answer(&manual().input("base", &base)), expected, "{base}");
+        assert_eq!(
+            world.answer(&manual().input("base", &base)),
+            expected,
+            "{base}"
+        );
     }
     assert_eq!(world.answer(&manual().input("ref", "develop")), "web");
-    assert_eq!(world.answer(&manual().input("base", &develop).input("ref", &first)), "api");
+    assert_eq!(
+        world.answer(&manual().input("base", &develop).input("ref", &first)),
+        "api"
+    );
     let push = world.filtered(Step::push("topic", &first, &second));
     let push = push.input("base", "refs/heads/topic");
     for own_ref in ["", "refs/heads/topic", &second] {
@@ -154,7 +206,11 @@ fn base_head_is_the_uncommitted_changes() {
     checkout.git(&["add", "docs"]);
     checkout.write("web/untracked", "");
     assert_eq!(
-        world.filtered(Step::manual("main", &world.start)).input("base", "HEAD").run(&checkout).filters(),
+        world
+            .filtered(Step::manual("main", &world.start))
+            .input("base", "HEAD")
+            .run(&checkout)
+            .filters(),
         "api docs"
     );
 }
@@ -162,23 +218,40 @@ fn base_head_is_the_uncommitted_changes() {
 #[test]
 fn last_success_covers_a_cancelled_run() {
     let world = World::with_config("push: last-success");
-    let (first, second) = (world.origin.touch(&["api/b"]), world.origin.touch(&["docs/b"]));
-    let step = world.configured(Step::push("main", &first, &second)).input("token", "t0ken");
+    let (first, second) = (
+        world.origin.touch(&["api/b"]),
+        world.origin.touch(&["docs/b"]),
+    );
+    let step = world
+        .configured(Step::push("main", &first, &second))
+        .input("token", "t0ken");
     let answer_with = |runs: serde_json::Value| {
         world.server.state().api_answer = json!({ "workflow_runs": runs }).to_string();
         world.answer(&step)
     };
-    let run =
-        |sha: &str, day: u8| json!({ "head_sha": sha, "created_at": format!("2027-01-0{day}T00:00:00Z") });
+    let run = |sha: &str, day: u8| json!({ "head_sha": sha, "created_at": format!("2027-01-0{day}T00:00:00Z") });
     assert_eq!(answer_with(json!([run(&world.start, 1)])), "api docs");
-    assert_eq!(answer_with(json!([run(&world.start, 1), run(&first, 2)])), "docs");
-    assert_eq!(answer_with(json!([run(&second, 3), run(&world.start, 1)])), "api docs");
+    assert_eq!(
+        answer_with(json!([run(&world.start, 1), run(&first, 2)])),
+        "docs"
+    );
+    assert_eq!(
+        answer_with(json!([run(&second, 3), run(&world.start, 1)])),
+        "api docs"
+    );
     assert_eq!(answer_with(json!([])), "all");
     world.origin.branch("elsewhere", &world.start);
-    assert_eq!(answer_with(json!([run(&world.origin.touch(&["web/b"]), 1)])), "all");
+    assert_eq!(
+        answer_with(json!([run(&world.origin.touch(&["web/b"]), 1)])),
+        "all"
+    );
 
     let state = world.server.state();
-    let call = state.requests.iter().find(|request| request.target.contains("/repos/")).unwrap();
+    let call = state
+        .requests
+        .iter()
+        .find(|request| request.target.contains("/repos/"))
+        .unwrap();
     assert!(call.target.starts_with(
         "/api/v3/repos/org/repo/actions/workflows/ci.yml/runs?branch=main&event=push&status=success"
     ));
@@ -205,7 +278,10 @@ fn a_stale_base_in_the_payload_does_not_matter() {
     world.origin.git(&["checkout", "-q", "topic"]);
     world.origin.git(&["merge", "-q", "--no-edit", "main"]);
     let head = world.origin.id("HEAD");
-    assert_eq!(world.answer(&world.filtered(Step::pull_request(&head, &world.start, &head))), "docs");
+    assert_eq!(
+        world.answer(&world.filtered(Step::pull_request(&head, &world.start, &head))),
+        "docs"
+    );
 }
 
 #[test]
@@ -227,7 +303,10 @@ fn a_merged_pull_request_keeps_its_changes() {
     let world = World::new();
     world.origin.touch(&["api/b"]);
     let head = world.origin.touch(&["docs/b"]);
-    assert_eq!(world.answer(&world.filtered(Step::pull_request(&head, &world.start, &head))), "api docs");
+    assert_eq!(
+        world.answer(&world.filtered(Step::pull_request(&head, &world.start, &head))),
+        "api docs"
+    );
 }
 
 #[test]
@@ -238,28 +317,50 @@ fn a_pull_request_of_thousands_of_files_is_complete() {
         repo.touch(&["web/b"])
     });
     let outcome = world.run(&world.filtered(step));
-    assert_eq!((outcome.filters().as_str(), outcome.output("api_count")), ("api web", "3100"));
+    assert_eq!(
+        (outcome.filters().as_str(), outcome.output("api_count")),
+        ("api web", "3100")
+    );
 }
 
 #[test]
 fn on_pull_requests_base_counts_only_without_a_token() {
     let world = World::new();
     world.origin.touch(&["web/b"]);
-    let step = world.filtered(world.pull_request(|repo| repo.touch(&["docs/b"]))).input("base", &world.start);
+    let step = world
+        .filtered(world.pull_request(|repo| repo.touch(&["docs/b"])))
+        .input("base", &world.start);
     assert_eq!(world.answer(&step), "web docs");
-    assert_eq!(step.run(&world.origin.checkout(&world.start)).filters(), "web docs");
-    assert_eq!(world.run(&step.input("token", "t")).says("::warning::`base` is ignored").filters(), "docs");
+    assert_eq!(
+        step.run(&world.origin.checkout(&world.start)).filters(),
+        "web docs"
+    );
+    assert_eq!(
+        world
+            .run(&step.input("token", "t"))
+            .says("::warning::`base` is ignored")
+            .filters(),
+        "docs"
+    );
 }
 
 #[test]
 fn pull_request_target_trusts_only_the_base_config() {
     let world = World::with_config("jobs: { api: api, docs: docs }");
-    let target =
-        |step: Step| step.env("GITHUB_EVENT_NAME", "pull_request_target").env("GITHUB_SHA", &world.start);
-    assert_eq!(world.run(&target(world.pull_request(|repo| repo.touch(&["docs/b"])))).jobs(), "docs");
+    let target = |step: Step| {
+        step.env("GITHUB_EVENT_NAME", "pull_request_target")
+            .env("GITHUB_SHA", &world.start)
+    };
+    assert_eq!(
+        world
+            .run(&target(world.pull_request(|repo| repo.touch(&["docs/b"]))))
+            .jobs(),
+        "docs"
+    );
 
-    let step =
-        target(world.pull_request(|repo| repo.commit(&[("docs/b", ""), (CONFIG, "jobs: { evil: true }")])));
+    let step = target(
+        world.pull_request(|repo| repo.commit(&[("docs/b", ""), (CONFIG, "jobs: { evil: true }")])),
+    );
     let empty = world.origin.no_checkout();
     for workspace in [&empty, &world.origin.checkout(&world.origin.id("topic"))] {
         let outcome = step.run(workspace).exits(0);
@@ -275,11 +376,17 @@ fn pull_request_target_trusts_only_the_base_config() {
 fn a_merge_group_counts_the_entries_before_it() {
     let world = World::new();
     world.origin.branch("queue", "main");
-    let (first, second) = (world.origin.touch(&["api/b"]), world.origin.touch(&["docs/b"]));
-    let group =
-        json!({ "merge_group": { "base_sha": first, "base_ref": "refs/heads/main", "head_sha": second } });
-    let step =
-        world.filtered(Step::new("merge_group", "refs/heads/gh-readonly-queue/main/pr-2", &second, group));
+    let (first, second) = (
+        world.origin.touch(&["api/b"]),
+        world.origin.touch(&["docs/b"]),
+    );
+    let group = json!({ "merge_group": { "base_sha": first, "base_ref": "refs/heads/main", "head_sha": second } });
+    let step = world.filtered(Step::new(
+        "merge_group",
+        "refs/heads/gh-readonly-queue/main/pr-2",
+        &second,
+        group,
+    ));
     assert_eq!(world.answer(&step), "api docs");
 }
 
@@ -287,10 +394,19 @@ fn a_merge_group_counts_the_entries_before_it() {
 fn unrelated_histories_run_everything_or_fail_on_request() {
     let world = World::new();
     world.origin.git(&["checkout", "-q", "--orphan", "pages"]);
-    let step = world.filtered(Step::push("pages", ZERO, &world.origin.commit(&[("docs/b", "")])));
+    let step = world.filtered(Step::push(
+        "pages",
+        ZERO,
+        &world.origin.commit(&[("docs/b", "")]),
+    ));
     assert_eq!(world.answer(&step), "all");
     assert!(
-        world.run(&step.input("on-no-diff", "fail")).exits(1).says("no common ancestor").outputs.is_empty()
+        world
+            .run(&step.input("on-no-diff", "fail"))
+            .exits(1)
+            .says("no common ancestor")
+            .outputs
+            .is_empty()
     );
 }
 
@@ -299,7 +415,10 @@ fn a_type_change_is_a_modification() {
     let world = World::new();
     std::fs::remove_file(world.origin.path.join("api/a")).unwrap();
     std::os::unix::fs::symlink("../web/a", world.origin.path.join("api/a")).unwrap();
-    let step = world.push(&[]).input("filters", "m: [modified: 'api/**']\nothers: [added|deleted: 'api/**']");
+    let step = world.push(&[]).input(
+        "filters",
+        "m: [modified: 'api/**']\nothers: [added|deleted: 'api/**']",
+    );
     assert_eq!(world.answer(&step), "m");
 }
 
@@ -324,19 +443,33 @@ jobs: { site: , build: , lint: '!only.lib', vendored: { each: each } }",
     assert_eq!(world.answer(&step), "lib each");
     let outcome = world.run(&step);
     assert_eq!(outcome.jobs(), "site build lint vendored");
-    assert_eq!(outcome.output("matrix_vendored"), r#"{"include":[{"name":"lib"}]}"#);
+    assert_eq!(
+        outcome.output("matrix_vendored"),
+        r#"{"include":[{"name":"lib"}]}"#
+    );
 }
 
 #[test]
 fn a_change_to_the_running_workflow_runs_everything() {
     let world = World::new();
-    assert_eq!(world.run(&world.push(&[".github/workflows/other.yml"])).filters(), "");
+    assert_eq!(
+        world
+            .run(&world.push(&[".github/workflows/other.yml"]))
+            .filters(),
+        ""
+    );
     let outcome = world.run(&world.push(&[WORKFLOW, "api/b"]).input("list-files", "json"));
     assert_eq!(
-        (outcome.filters().as_str(), outcome.json()["reason"].as_str()),
+        (
+            outcome.filters().as_str(),
+            outcome.json()["reason"].as_str()
+        ),
         ("all", Some("workflow-changed"))
     );
-    assert_eq!([outcome.output("api_files"), outcome.output("web_count")], [r#"["api/a","api/b"]"#, "1"]);
+    assert_eq!(
+        [outcome.output("api_files"), outcome.output("web_count")],
+        [r#"["api/a","api/b"]"#, "1"]
+    );
 }
 
 #[test]
@@ -348,38 +481,94 @@ fn a_broken_event_config_or_output_file_leaves_no_outputs() {
         world.origin.path.join("event.json")
     };
     let fails = |step: Step, message: &str| {
-        assert!(world.run(&step).exits(2).says("::error").says(message).outputs.is_empty())
+        assert!(
+            world
+                .run(&step)
+                .exits(2)
+                .says("::error")
+                .says(message)
+                .outputs
+                .is_empty()
+        )
     };
-    fails(good.clone().env("GITHUB_EVENT_PATH", "/no/such/event.json"), "/no/such/event.json");
-    fails(good.clone().env("GITHUB_EVENT_PATH", ""), "GITHUB_EVENT_PATH is not set");
-    fails(good.clone().env("GITHUB_EVENT_PATH", file("{\"before\":")), "line 1 column 10");
-    fails(good.clone().env("GITHUB_EVENT_PATH", file("[]")), "not a JSON object");
     fails(
-        good.clone().env("GITHUB_EVENT_PATH", file(r#"{"before": "main"}"#)),
+        good.clone().env("GITHUB_EVENT_PATH", "/no/such/event.json"),
+        "/no/such/event.json",
+    );
+    fails(
+        good.clone().env("GITHUB_EVENT_PATH", ""),
+        "GITHUB_EVENT_PATH is not set",
+    );
+    fails(
+        good.clone().env("GITHUB_EVENT_PATH", file("{\"before\":")),
+        "line 1 column 10",
+    );
+    fails(
+        good.clone().env("GITHUB_EVENT_PATH", file("[]")),
+        "not a JSON object",
+    );
+    fails(
+        good.clone()
+            .env("GITHUB_EVENT_PATH", file(r#"{"before": "main"}"#)),
         "`before` is not a commit id",
     );
-    fails(good.clone().env("GITHUB_EVENT_NAME", "pull_request"), "lacks `pull_request.head.sha`");
-    fails(good.clone().input("filters", ""), ".github/ci-router.yml is not in the workspace");
-    fails(good.clone().input("filters", "").input("config", "broken.yml"), "file=broken.yml,line=1");
-    fails(good.clone().env("GITHUB_OUTPUT", ""), "GITHUB_OUTPUT is not set");
-    fails(good.clone().env("GITHUB_OUTPUT", "/no/such/output"), "/no/such/output (GITHUB_OUTPUT)");
-    fails(good.clone().env("GITHUB_OUTPUT", "/dev/full"), "cannot write to GITHUB_OUTPUT");
-    fails(good.clone().input("command", "gaet"), "did you mean `gate`?");
-    fails(good.clone().input("reports", "*.xml"), "add `command: results`");
+    fails(
+        good.clone().env("GITHUB_EVENT_NAME", "pull_request"),
+        "lacks `pull_request.head.sha`",
+    );
+    fails(
+        good.clone().input("filters", ""),
+        ".github/ci-router.yml is not in the workspace",
+    );
+    fails(
+        good.clone()
+            .input("filters", "")
+            .input("config", "broken.yml"),
+        "file=broken.yml,line=1",
+    );
+    fails(
+        good.clone().env("GITHUB_OUTPUT", ""),
+        "GITHUB_OUTPUT is not set",
+    );
+    fails(
+        good.clone().env("GITHUB_OUTPUT", "/no/such/output"),
+        "/no/such/output (GITHUB_OUTPUT)",
+    );
+    fails(
+        good.clone().env("GITHUB_OUTPUT", "/dev/full"),
+        "cannot write to GITHUB_OUTPUT",
+    );
+    fails(
+        good.clone().input("command", "gaet"),
+        "did you mean `gate`?",
+    );
+    fails(
+        good.clone().input("reports", "*.xml"),
+        "add `command: results`",
+    );
     fails(good.clone().input("needs", "{}"), "add `command: gate`");
     fails(good.input("on-no-diff", "skip"), "full, fail");
 }
 
 #[test]
 fn under_pull_request_target_a_link_does_not_choose_the_config() {
-    let world = World::with(&[(CONFIG, "jobs: { trusted: true }"), ("example/ci-router.yml", "jobs: {}")]);
+    let world = World::with(&[
+        (CONFIG, "jobs: { trusted: true }"),
+        ("example/ci-router.yml", "jobs: {}"),
+    ]);
     let step = world.pull_request(|repo| {
         repo.git(&["rm", "-rq", ".github"]);
         std::os::unix::fs::symlink("example", repo.path.join(".github")).unwrap();
         repo.commit(&[])
     });
-    let step = step.env("GITHUB_EVENT_NAME", "pull_request_target").env("GITHUB_SHA", &world.start);
-    assert_eq!(step.run(&world.origin.checkout(&world.origin.id("topic"))).jobs(), "trusted");
+    let step = step
+        .env("GITHUB_EVENT_NAME", "pull_request_target")
+        .env("GITHUB_SHA", &world.start);
+    assert_eq!(
+        step.run(&world.origin.checkout(&world.origin.id("topic")))
+            .jobs(),
+        "trusted"
+    );
 }
 
 #[test]
@@ -392,15 +581,28 @@ fn a_change_to_the_file_behind_a_linked_config_runs_everything() {
         &world.origin.commit(&[("shared.yml", "filters: { b: b }")]),
     );
     assert_eq!(step.run(&world.origin).json()["reason"], "config-changed");
-    assert_eq!(world.origin.plan("shared.yml", &[]).json()["reason"], "config-changed");
-    world.run(&world.configured(step)).exits(2).says("name the file itself");
+    assert_eq!(
+        world.origin.plan("shared.yml", &[]).json()["reason"],
+        "config-changed"
+    );
+    world
+        .run(&world.configured(step))
+        .exits(2)
+        .says("name the file itself");
 }
 
 #[test]
 fn values_of_each_inside_a_submodule_are_an_error_and_not_a_skip() {
-    let world =
-        World::with(&[(CONFIG, "filters: { p: 'vendor/packages/<name>/**' }\njobs: { test: { each: p } }")]);
-    world.origin.git(&["update-index", "--add", "--cacheinfo", &format!("160000,{},vendor", "1".repeat(40))]);
+    let world = World::with(&[(
+        CONFIG,
+        "filters: { p: 'vendor/packages/<name>/**' }\njobs: { test: { each: p } }",
+    )]);
+    world.origin.git(&[
+        "update-index",
+        "--add",
+        "--cacheinfo",
+        &format!("160000,{},vendor", "1".repeat(40)),
+    ]);
     Step::push("main", &world.start, &world.origin.commit_index())
         .run(&world.origin)
         .exits(2)

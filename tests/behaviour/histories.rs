@@ -8,7 +8,9 @@ use crate::*;
 
 const COMMITS: usize = 30;
 /// Some are the directories of others, and `a.x`, `a` and `a0` sort around a directory `a`.
-const PATHS: [&str; 10] = ["a", "a/b", "a/b/c", "a.x", "a0", "d/e", "d/f", "d/e/g", "h i", "z"];
+const PATHS: [&str; 10] = [
+    "a", "a/b", "a/b/c", "a.x", "a0", "d/e", "d/f", "d/e/g", "h i", "z",
+];
 
 /// Makes a branch `cN` for each commit.
 fn random_history(random: &mut Rng) -> Repo {
@@ -18,15 +20,22 @@ fn random_history(random: &mut Rng) -> Repo {
     let clock = random.usize(..3);
     for number in 0..COMMITS {
         let mut parents: Vec<usize> = Vec::new();
-        for _ in
-            0..if number == 0 || random.usize(..25) == 0 { 0 } else { [1, 1, 2, 2, 3][random.usize(..5)] }
-        {
+        for _ in 0..if number == 0 || random.usize(..25) == 0 {
+            0
+        } else {
+            [1, 1, 2, 2, 3][random.usize(..5)]
+        } {
             let parent = random.usize(number.saturating_sub(6)..number);
             parents.extend((!parents.contains(&parent)).then_some(parent));
         }
-        let mut tree = parents.first().map(|&parent| trees[parent].clone()).unwrap_or_default();
+        let mut tree = parents
+            .first()
+            .map(|&parent| trees[parent].clone())
+            .unwrap_or_default();
         for _ in 0..random.usize(1..4) {
-            let moved = tree.remove(PATHS[random.usize(..PATHS.len())]).filter(|_| random.bool());
+            let moved = tree
+                .remove(PATHS[random.usize(..PATHS.len())])
+                .filter(|_| random.bool());
             let path = PATHS[random.usize(..PATHS.len())];
             let is_under = |a: &str, b: &str| a.starts_with(&format!("{b}/"));
             tree.retain(|other, _| !is_under(other, path) && !is_under(path, other));
@@ -42,12 +51,23 @@ fn random_history(random: &mut Rng) -> Repo {
         .unwrap();
         writeln!(stream, "data <<.\n{number}\n.").unwrap();
         for (index, parent) in parents.iter().enumerate() {
-            writeln!(stream, "{} :{}", if index == 0 { "from" } else { "merge" }, parent + 1).unwrap();
+            writeln!(
+                stream,
+                "{} :{}",
+                if index == 0 { "from" } else { "merge" },
+                parent + 1
+            )
+            .unwrap();
         }
         stream += "deleteall\n";
         for (path, (mode, contents)) in &tree {
             match *mode {
-                "160000" => writeln!(stream, "M {mode} {} {path}", contents.to_string().repeat(40)).unwrap(),
+                "160000" => writeln!(
+                    stream,
+                    "M {mode} {} {path}",
+                    contents.to_string().repeat(40)
+                )
+                .unwrap(),
                 _ => writeln!(stream, "M {mode} inline {path}\ndata 1\n{contents}").unwrap(),
             }
         }
@@ -74,33 +94,60 @@ fn the_merge_base_and_the_changes_equal_gits() {
             );
             let workspace = match random.usize(..4) {
                 0 => origin.no_checkout(),
-                1 => origin.fetched(&head, &["--filter=tree:0", &format!("--depth={}", random.usize(1..9))]),
+                1 => origin.fetched(
+                    &head,
+                    &[
+                        "--filter=tree:0",
+                        &format!("--depth={}", random.usize(1..9)),
+                    ],
+                ),
                 _ => origin.checkout_with(&head, &[&format!("--depth={}", random.usize(1..9))]),
             };
             let outcome = (Step::manual("topic", &head).server(&server))
                 .input("base", &base)
                 .input("initial-fetch-depth", &random.usize(1..5).to_string())
-                .input("filters", "A: [added: '**']\nM: [modified: '**']\nD: [deleted: '**']")
+                .input(
+                    "filters",
+                    "A: [added: '**']\nM: [modified: '**']\nD: [deleted: '**']",
+                )
                 .input("list-files", "json")
                 .run(&workspace);
 
             let merge_bases = |all: &str| {
-                git_command(&origin.path).args(["merge-base", all, &base, &head]).output().unwrap().stdout
+                git_command(&origin.path)
+                    .args(["merge-base", all, &base, &head])
+                    .output()
+                    .unwrap()
+                    .stdout
             };
             let merge_base = String::from_utf8(merge_bases("--no-all")).unwrap();
             criss_crosses += usize::from(merge_bases("--all").len() > 41);
-            assert_eq!(outcome.json()["base"].as_str().unwrap_or_default(), merge_base.trim(), "seed {seed}");
-            for (filter, letters) in
-                [("A", "A"), ("M", "MT"), ("D", "D")].into_iter().filter(|_| !merge_base.is_empty())
+            assert_eq!(
+                outcome.json()["base"].as_str().unwrap_or_default(),
+                merge_base.trim(),
+                "seed {seed}"
+            );
+            for (filter, letters) in [("A", "A"), ("M", "MT"), ("D", "D")]
+                .into_iter()
+                .filter(|_| !merge_base.is_empty())
             {
                 let only = format!("--diff-filter={letters}");
-                let expected =
-                    origin.git(&["diff-tree", "-r", "--name-only", &only, merge_base.trim(), &head]);
+                let expected = origin.git(&[
+                    "diff-tree",
+                    "-r",
+                    "--name-only",
+                    &only,
+                    merge_base.trim(),
+                    &head,
+                ]);
                 let actual: Vec<String> =
                     serde_json::from_str(outcome.output(&format!("{filter}_files"))).unwrap();
                 assert_eq!(actual.join("\n"), expected, "seed {seed}");
             }
         }
     }
-    assert!(criss_crosses >= 5, "only {criss_crosses} pairs had several merge bases");
+    assert!(
+        criss_crosses >= 5,
+        "only {criss_crosses} pairs had several merge bases"
+    );
 }

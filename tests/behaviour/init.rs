@@ -6,7 +6,10 @@ use crate::*;
 
 /// Runs `init`, pastes the jobs that it prints into the workflow, and expects `check` to find no error.
 fn adopt(repo: &Repo) {
-    let jobs = repo.cli(&["init", "--json"]).exits(0).json()["workflow_jobs"].as_str().unwrap().to_owned();
+    let jobs = repo.cli(&["init", "--json"]).exits(0).json()["workflow_jobs"]
+        .as_str()
+        .unwrap()
+        .to_owned();
     repo.write(WORKFLOW, format!("on: pull_request\njobs:\n{jobs}"));
     assert!(!repo.cli(&["check"]).exits(0).stderr.contains("no-workflow"));
 }
@@ -52,7 +55,9 @@ fn it_never_overwrites() {
     let repo = configured("# mine");
     repo.cli(&["init"]).exits(2).says("already exists");
     assert_eq!(repo.read(CONFIG), "# mine");
-    repo.cli(&["init", "--config", "ci/other.yml"]).exits(0).says("config: 'ci/other.yml'");
+    repo.cli(&["init", "--config", "ci/other.yml"])
+        .exits(0)
+        .says("config: 'ci/other.yml'");
 }
 
 #[test]
@@ -75,48 +80,94 @@ jobs:
   careful: { needs: [changes, api], if: \"!cancelled() && (!failure() || vars.X) && needs.changes.outputs.back == 'true'\" }
   report: { needs: [api, web], if: always() }
 ";
-    let repo = Repo::with(&[(WORKFLOW, workflow), (".github/filters.yml", "api: api/**\nweb ui: web/**")]);
+    let repo = Repo::with(&[
+        (WORKFLOW, workflow),
+        (".github/filters.yml", "api: api/**\nweb ui: web/**"),
+    ]);
     adopt(&repo);
     assert!(repo.read(WORKFLOW).contains("if: ${{ !cancelled() && (!failure() || vars.X) && fromJSON(needs.changes.outputs.plan).run.careful }}"));
     assert!(
-        repo.read(WORKFLOW).contains("  report:\n    needs: [changes, api, web]\n    if: ${{ always() }}")
+        repo.read(WORKFLOW)
+            .contains("  report:\n    needs: [changes, api, web]\n    if: ${{ always() }}")
     );
-    assert!(repo.read(CONFIG).contains("one that it waits for: api.\n  package: api\n"));
-    assert!(repo.read(CONFIG).contains("# Review: the workflow also asks `vars.DEPLOY`"));
-    assert_eq!(repo.plan("api/a", &[]).jobs(), "api package either main careful report");
+    assert!(
+        repo.read(CONFIG)
+            .contains("one that it waits for: api.\n  package: api\n")
+    );
+    assert!(
+        repo.read(CONFIG)
+            .contains("# Review: the workflow also asks `vars.DEPLOY`")
+    );
+    assert_eq!(
+        repo.plan("api/a", &[]).jobs(),
+        "api package either main careful report"
+    );
     assert_eq!(repo.plan("web/a", &[]).jobs(), "web either deploy report");
-    assert_eq!(repo.plan("web/a", &["--event", "push"]).jobs(), "either deploy main report");
+    assert_eq!(
+        repo.plan("web/a", &["--event", "push"]).jobs(),
+        "either deploy main report"
+    );
     assert!(repo.plan(CONFIG, &[]).jobs().contains("deploy"));
     assert_eq!(repo.plan("other", &[]).jobs(), "deploy report");
 }
 
 #[test]
 fn random_filters_keep_their_meaning_under_every_quantifier() {
-    let patterns =
-        ["a/**", "*.md", "**.md", "**/*.md", "**/x", "{a,b}/*", "b/!(x)", "./b/**", "<c>/**", "it's"];
-    let paths = ["x", "y.md", "a/x", "a/y.md", "a/z/y.md", "b/x", "b/y", "<c>/x", "it's", "d/e"];
+    let patterns = [
+        "a/**", "*.md", "**.md", "**/*.md", "**/x", "{a,b}/*", "b/!(x)", "./b/**", "<c>/**", "it's",
+    ];
+    let paths = [
+        "x", "y.md", "a/x", "a/y.md", "a/z/y.md", "b/x", "b/y", "<c>/x", "it's", "d/e",
+    ];
     let repo = Repo::new();
-    let before = repo.commit(&paths.iter().skip(1).step_by(2).map(|&path| (path, "old")).collect::<Vec<_>>());
+    let before = repo.commit(
+        &paths
+            .iter()
+            .skip(1)
+            .step_by(2)
+            .map(|&path| (path, "old"))
+            .collect::<Vec<_>>(),
+    );
     repo.git(&["rm", "-q", "y.md", "b/x"]);
-    let after =
-        repo.touch(&paths.into_iter().filter(|path| !["y.md", "b/x"].contains(path)).collect::<Vec<_>>());
+    let after = repo.touch(
+        &paths
+            .into_iter()
+            .filter(|path| !["y.md", "b/x"].contains(path))
+            .collect::<Vec<_>>(),
+    );
 
     let mut random = fastrand::Rng::with_seed(1);
     let rule = |random: &mut fastrand::Rng| {
-        let mut pattern =
-            || format!("{}{}", ["", "", "!"][random.usize(..3)], patterns[random.usize(..patterns.len())]);
+        let mut pattern = || {
+            format!(
+                "{}{}",
+                ["", "", "!"][random.usize(..3)],
+                patterns[random.usize(..patterns.len())]
+            )
+        };
         let (first, second) = (pattern(), pattern());
-        match random.choice(["", "", "", "added", "modified|deleted"]).unwrap() {
+        match random
+            .choice(["", "", "", "added", "modified|deleted"])
+            .unwrap()
+        {
             "" => json!(first),
             status => json!({ status: &[first, second][..random.usize(1..3)] }),
         }
     };
     for quantifier in ["some", "every", "some-with-excludes"] {
         let filters: serde_json::Value = (0..300)
-            .map(|n| (format!("f{n}"), (0..n % 4).map(|_| rule(&mut random)).collect::<Vec<_>>()))
+            .map(|n| {
+                (
+                    format!("f{n}"),
+                    (0..n % 4).map(|_| rule(&mut random)).collect::<Vec<_>>(),
+                )
+            })
             .collect();
         let step = json!({ "uses": "dorny/paths-filter@v4", "with": { "filters": filters.to_string(), "predicate-quantifier": quantifier } });
-        repo.write(WORKFLOW, json!({ "jobs": { "changes": { "steps": [step] } } }).to_string());
+        repo.write(
+            WORKFLOW,
+            json!({ "jobs": { "changes": { "steps": [step] } } }).to_string(),
+        );
         repo.cli(&["init", "--config", quantifier]).exits(0);
 
         let push = Step::push("main", &before, &after).input("list-files", "json");
@@ -128,7 +179,11 @@ fn random_filters_keep_their_meaning_under_every_quantifier() {
         let converted = push.input("config", quantifier).run(&repo).exits(0);
         for (name, rules) in filters.as_object().unwrap() {
             let list = format!("{name}_files");
-            assert_eq!(converted.output(&list), original.output(&list), "{rules} under {quantifier}");
+            assert_eq!(
+                converted.output(&list),
+                original.output(&list),
+                "{rules} under {quantifier}"
+            );
         }
     }
 }

@@ -58,8 +58,13 @@ impl World {
     }
 
     fn serving(origin: Repo, files: &[(&str, &str)]) -> Self {
-        let start = origin.commit(&[&[("api/a", "a"), ("web/a", "w"), ("docs/a", "d")], files].concat());
-        Self { server: Server::start(&origin), origin, start }
+        let start =
+            origin.commit(&[&[("api/a", "a"), ("web/a", "w"), ("docs/a", "d")], files].concat());
+        Self {
+            server: Server::start(&origin),
+            origin,
+            start,
+        }
     }
 
     /// A step that reads the config file.
@@ -83,7 +88,11 @@ impl World {
         self.origin.branch("topic", "main");
         change(&self.origin);
         let head = self.origin.id("HEAD");
-        self.configured(Step::pull_request(&self.origin.test_merge(&head), &self.origin.id("main"), &head))
+        self.configured(Step::pull_request(
+            &self.origin.test_merge(&head),
+            &self.origin.id("main"),
+            &head,
+        ))
     }
 
     fn run(&self, step: &Step) -> Outcome {
@@ -94,10 +103,18 @@ impl World {
     #[track_caller]
     fn answer(&self, step: &Step) -> String {
         let sha = sha_of(step);
-        let workspaces =
-            [self.origin.no_checkout(), self.origin.checkout(sha), self.origin.full_checkout(sha)];
-        let [none, shallow, full] = workspaces.map(|workspace| step.run(&workspace).exits(0).filters());
-        assert_eq!((&shallow, &full), (&none, &none), "the answer depends on the checkout");
+        let workspaces = [
+            self.origin.no_checkout(),
+            self.origin.checkout(sha),
+            self.origin.full_checkout(sha),
+        ];
+        let [none, shallow, full] =
+            workspaces.map(|workspace| step.run(&workspace).exits(0).filters());
+        assert_eq!(
+            (&shallow, &full),
+            (&none, &none),
+            "the answer depends on the checkout"
+        );
         none
     }
 }

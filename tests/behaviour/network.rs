@@ -26,7 +26,10 @@ fn a_private_repository_takes_the_token_or_the_stored_credentials() {
     let file = world.origin.no_checkout().path.join("credentials");
     std::fs::write(
         &file,
-        format!("[http \"{}/\"]\nextraheader = AUTHORIZATION: basic {CREDENTIALS}\n", world.server.url),
+        format!(
+            "[http \"{}/\"]\nextraheader = AUTHORIZATION: basic {CREDENTIALS}\n",
+            world.server.url
+        ),
     )
     .unwrap();
     checkout.git(&[
@@ -42,9 +45,14 @@ fn a_passing_fault_does_not_change_the_answer() {
     let world = World::new();
     let step = world.push(&["api/b"]);
     let wait = |code| Fault::Status(code, "Retry-After: 1\r\n".to_owned());
-    for fault in
-        [status(502), wait(429), wait(403), Fault::CutOff, Fault::Corrupt, Fault::Body(b"<html>".to_vec())]
-    {
+    for fault in [
+        status(502),
+        wait(429),
+        wait(403),
+        Fault::CutOff,
+        Fault::Corrupt,
+        Fault::Body(b"<html>".to_vec()),
+    ] {
         world.server.state().faults.push_back(Some(fault));
         assert_eq!(world.run(&step).exits(0).filters(), "api");
     }
@@ -66,10 +74,20 @@ fn a_lasting_fault_runs_everything_with_a_warning() {
             scope.spawn(|| {
                 let world = World::new();
                 let step = world.push(&["api/b"]);
-                let most_requests = if matches!(fault, Fault::Hang | Fault::Trickle) { 2 } else { 6 };
+                let most_requests = if matches!(fault, Fault::Hang | Fault::Trickle) {
+                    2
+                } else {
+                    6
+                };
                 world.server.state().lasting_fault = Some(fault);
-                let outcome = world.run(&step).exits(0).says("::warning::There is no diff");
-                assert_eq!((outcome.filters().as_str(), outcome.output("api_count")), ("all", "1"));
+                let outcome = world
+                    .run(&step)
+                    .exits(0)
+                    .says("::warning::There is no diff");
+                assert_eq!(
+                    (outcome.filters().as_str(), outcome.output("api_count")),
+                    ("all", "1")
+                );
                 assert!(world.server.state().requests.len() <= most_requests);
             });
         }
@@ -79,7 +97,8 @@ fn a_lasting_fault_runs_everything_with_a_warning() {
 #[test]
 fn a_long_retry_after_is_not_waited_for() {
     let world = World::new();
-    world.server.state().lasting_fault = Some(Fault::Status(429, "Retry-After: 3600\r\n".to_owned()));
+    world.server.state().lasting_fault =
+        Some(Fault::Status(429, "Retry-After: 3600\r\n".to_owned()));
     assert_eq!(world.run(&world.push(&["api/b"])).filters(), "all");
     assert_eq!(world.server.state().requests.len(), 1);
 }
@@ -89,8 +108,19 @@ fn a_file_list_that_cannot_be_made_fails_the_step() {
     let world = World::new();
     world.server.state().lasting_fault = Some(status(404));
     let step = world.push(&["api/b"]).input("list-files", "json");
-    assert!(world.run(&step).exits(2).says("lists every tracked file").outputs.is_empty());
-    assert_eq!(step.run(&world.origin.checkout(sha_of(&step))).output("api_files"), r#"["api/a","api/b"]"#);
+    assert!(
+        world
+            .run(&step)
+            .exits(2)
+            .says("lists every tracked file")
+            .outputs
+            .is_empty()
+    );
+    assert_eq!(
+        step.run(&world.origin.checkout(sha_of(&step)))
+            .output("api_files"),
+        r#"["api/a","api/b"]"#
+    );
 }
 
 #[test]
@@ -98,19 +128,32 @@ fn a_redirect_carries_the_token_only_within_the_server() {
     let world = World::new();
     let other = Server::start(&world.origin);
     let step = world.push(&["api/b"]).input("token", "s3cret");
-    world
-        .server
-        .state()
-        .faults
-        .extend([Some(Fault::Redirect("/renamed".to_owned())), Some(Fault::Redirect(other.url.clone()))]);
+    world.server.state().faults.extend([
+        Some(Fault::Redirect("/renamed".to_owned())),
+        Some(Fault::Redirect(other.url.clone())),
+    ]);
     assert_eq!(world.run(&step).filters(), "api");
     let have_the_token = |server: &Server| -> Vec<bool> {
-        server.state().requests.iter().map(|request| request.headers.contains_key("authorization")).collect()
+        server
+            .state()
+            .requests
+            .iter()
+            .map(|request| request.headers.contains_key("authorization"))
+            .collect()
     };
-    assert_eq!((have_the_token(&world.server), have_the_token(&other)), (vec![true, true], vec![false]));
+    assert_eq!(
+        (have_the_token(&world.server), have_the_token(&other)),
+        (vec![true, true], vec![false])
+    );
 
     world.server.state().lasting_fault = Some(Fault::Redirect(String::new()));
-    assert_eq!(world.run(&step).says("redirects more than 5 times").filters(), "all");
+    assert_eq!(
+        world
+            .run(&step)
+            .says("redirects more than 5 times")
+            .filters(),
+        "all"
+    );
 }
 
 #[test]
@@ -134,16 +177,24 @@ fn a_proxy_is_used_unless_excepted() {
     assert_eq!(world.run(&step).filters(), "api");
     assert!(world.server.state().requests.is_empty());
     let through_proxy = proxy.state().requests.len();
-    assert_eq!(world.run(&step.env("NO_PROXY", "127.0.0.1")).filters(), "api");
+    assert_eq!(
+        world.run(&step.env("NO_PROXY", "127.0.0.1")).filters(),
+        "api"
+    );
     assert_eq!(proxy.state().requests.len(), through_proxy);
 }
 
 #[test]
 fn an_enterprise_server_url_keeps_its_path() {
     let world = World::new();
-    let step = world.push(&["api/b"]).env("GITHUB_SERVER_URL", format!("{}/git/", world.server.url));
+    let step = world
+        .push(&["api/b"])
+        .env("GITHUB_SERVER_URL", format!("{}/git/", world.server.url));
     assert_eq!(world.run(&step).filters(), "api");
-    assert_eq!(world.server.state().requests[0].target, "/git/org/repo/git-upload-pack");
+    assert_eq!(
+        world.server.state().requests[0].target,
+        "/git/org/repo/git-upload-pack"
+    );
 }
 
 #[test]
@@ -152,7 +203,9 @@ fn a_server_with_no_filters_or_only_some_gives_the_same_answer() {
         let world = World::new();
         world.origin.branch("topic", "main");
         let step = world.filtered(Step::push("topic", ZERO, &world.origin.touch(&["api/a"])));
-        let blobless = world.origin.fetched(sha_of(&step), &["--depth=1", "--filter=blob:none"]);
+        let blobless = world
+            .origin
+            .fetched(sha_of(&step), &["--depth=1", "--filter=blob:none"]);
         world.origin.git(&["config", setting, "false"]);
         assert_eq!(world.answer(&step), "api");
         assert_eq!(step.run(&blobless).filters(), "api");
@@ -164,15 +217,17 @@ fn a_small_pull_request_takes_few_requests_and_no_other_blobs() {
     let mut random = fastrand::Rng::with_seed(1);
     let world = World::with_config("");
     (0..300).for_each(|n| {
-        world
-            .origin
-            .write(format!("web/{}/{n}", n % 30), (0..2000).map(|_| random.u8(..)).collect::<Vec<_>>())
+        world.origin.write(
+            format!("web/{}/{n}", n % 30),
+            (0..2000).map(|_| random.u8(..)).collect::<Vec<_>>(),
+        )
     });
     world.origin.commit(&[]);
     let step = world.pull_request(|repo| repo.touch(&["api/b", "web/0/0"]));
-    for (workspace, most_requests, most_bytes) in
-        [(world.origin.no_checkout(), 3, 16_000), (world.origin.checkout(sha_of(&step)), 1, 1500)]
-    {
+    for (workspace, most_requests, most_bytes) in [
+        (world.origin.no_checkout(), 3, 16_000),
+        (world.origin.checkout(sha_of(&step)), 1, 1500),
+    ] {
         *world.server.state() = State::default();
         assert_eq!(step.run(&workspace).filters(), "api web");
         let state = world.server.state();
@@ -194,10 +249,19 @@ fn https_goes_through_a_proxys_tunnel_with_the_token_inside() {
 
     let world = World::new();
     let (server, authority) = Server::start_with_tls(&world.origin);
-    let (proxy, address) = (TcpListener::bind("127.0.0.1:0").unwrap(), server.url.replace("https://", ""));
-    let step = (world.push(&["api/b"]).server(&server).input("token", "s3cret"))
-        .env("SSL_CERT_FILE", authority)
-        .env("HTTPS_PROXY", format!("http://{}", proxy.local_addr().unwrap()));
+    let (proxy, address) = (
+        TcpListener::bind("127.0.0.1:0").unwrap(),
+        server.url.replace("https://", ""),
+    );
+    let step = (world
+        .push(&["api/b"])
+        .server(&server)
+        .input("token", "s3cret"))
+    .env("SSL_CERT_FILE", authority)
+    .env(
+        "HTTPS_PROXY",
+        format!("http://{}", proxy.local_addr().unwrap()),
+    );
     let (sender, seen) = std::sync::mpsc::channel();
     std::thread::spawn(move || {
         let mut client = proxy.accept().unwrap().0;

@@ -33,14 +33,26 @@ fn it_counts_jobs_rows_savings_and_what_forces_everything() {
         "job_runs": 10, "job_runs_without_routing": 20, "saved_percent": 50.0,
         "forcing_paths": { "deps.lock": 1 },
     });
-    assert_eq!(repo.cli(&["replay", "--commits", "4", "--json"]).exits(0).json(), expected);
+    assert_eq!(
+        repo.cli(&["replay", "--commits", "4", "--json"])
+            .exits(0)
+            .json(),
+        expected
+    );
     let chart = repo
         .cli(&["replay"])
         .exits(0)
         .says("Replay of 5 commits")
         .says("40% of job runs saved: 15 instead of 25");
     assert!(
-        chart.says(&format!("test        {}{}   80%  4", "█".repeat(24), "░".repeat(6))).stderr.is_empty()
+        chart
+            .says(&format!(
+                "test        {}{}   80%  4",
+                "█".repeat(24),
+                "░".repeat(6)
+            ))
+            .stderr
+            .is_empty()
     );
 }
 
@@ -49,12 +61,22 @@ fn against_lists_the_commits_on_which_less_runs() {
     let repo = history();
     repo.write("old.yml", ROUTES.replace("run: []", "run: [site]"));
     let skipped = json!([{ "commit": repo.id("main~2"), "subject": "change", "jobs": ["site"] }]);
-    assert_eq!(repo.cli(&["replay", "--against", "old.yml", "--json"]).json()["skipped"], skipped);
-    repo.cli(&["replay", "--against", "old.yml"]).says(&repo.id("main~2")[..10]);
-    repo.cli(&["replay", "--config", "old.yml", "--against", CONFIG]).says("skips nothing");
-    repo.write("old.yml", ROUTES.replace("id: web]", "id: web, { id: web, os: mac }]"));
     assert_eq!(
-        repo.cli(&["replay", "--against", "old.yml", "--json"]).json()["skipped"][0]["jobs"],
+        repo.cli(&["replay", "--against", "old.yml", "--json"])
+            .json()["skipped"],
+        skipped
+    );
+    repo.cli(&["replay", "--against", "old.yml"])
+        .says(&repo.id("main~2")[..10]);
+    repo.cli(&["replay", "--config", "old.yml", "--against", CONFIG])
+        .says("skips nothing");
+    repo.write(
+        "old.yml",
+        ROUTES.replace("id: web]", "id: web, { id: web, os: mac }]"),
+    );
+    assert_eq!(
+        repo.cli(&["replay", "--against", "old.yml", "--json"])
+            .json()["skipped"][0]["jobs"],
         json!(["test/web"])
     );
 }
@@ -62,11 +84,16 @@ fn against_lists_the_commits_on_which_less_runs() {
 #[test]
 fn a_shallow_clone_is_replayed_as_far_as_it_goes() {
     let repo = history();
-    for (depth, code, message) in
-        [("--depth=3", 0, "Replay of 2 commits"), ("--depth=1", 2, "history ends early")]
-    {
+    for (depth, code, message) in [
+        ("--depth=3", 0, "Replay of 2 commits"),
+        ("--depth=1", 2, "history ends early"),
+    ] {
         let clone = repo.checkout_with(&repo.id("main"), &[depth]);
         clone.write(CONFIG, ROUTES);
-        clone.cli(&["replay"]).exits(code).says(message).says("git fetch --unshallow");
+        clone
+            .cli(&["replay"])
+            .exits(code)
+            .says(message)
+            .says("git fetch --unshallow");
     }
 }

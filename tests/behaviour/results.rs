@@ -13,7 +13,10 @@ pub fn junit(cases: &[&str]) -> String {
             "<testcase name='{name}'><failure message='assertion failed, as shown below'>{text}</failure></testcase>"
         ),
     };
-    format!("<testsuite name='S'>{}</testsuite>", cases.iter().map(case).collect::<String>())
+    format!(
+        "<testsuite name='S'>{}</testsuite>",
+        cases.iter().map(case).collect::<String>()
+    )
 }
 
 /// Status JSON of the class `S`. Each row is `name STATUS`, then perhaps its parameters.
@@ -27,12 +30,19 @@ pub fn statuses(rows: &[&str]) -> String {
 
 pub fn with_files(files: &[(&str, &str)]) -> Repo {
     let repo = Repo::new().no_checkout();
-    files.iter().for_each(|(path, contents)| repo.write(path, contents));
+    files
+        .iter()
+        .for_each(|(path, contents)| repo.write(path, contents));
     repo
 }
 
 pub fn results(repo: &Repo, arguments: &str) -> Outcome {
-    repo.cli(&["results"].into_iter().chain(arguments.split(' ')).collect::<Vec<_>>())
+    repo.cli(
+        &["results"]
+            .into_iter()
+            .chain(arguments.split(' '))
+            .collect::<Vec<_>>(),
+    )
 }
 
 /// The exit status, then each finding as `kind test`.
@@ -45,7 +55,12 @@ pub fn verdict(repo: &Repo, arguments: &str) -> String {
             finding["id"].as_str().unwrap().trim_start_matches("S#")
         )
     };
-    let findings: Vec<String> = outcome.json()["findings"].as_array().unwrap().iter().map(finding).collect();
+    let findings: Vec<String> = outcome.json()["findings"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(finding)
+        .collect();
     format!("{}: {}", outcome.code, findings.join(", "))
 }
 
@@ -53,10 +68,18 @@ pub fn verdict(repo: &Repo, arguments: &str) -> String {
 fn against_known_failures() {
     for (cases, known, expected) in [
         (&["a", "b:no"][..], "S#b", "0: known_failures b"),
-        (&["a:no", "b:no"], "S#b", "1: new_failures a, known_failures b"),
+        (
+            &["a:no", "b:no"],
+            "S#b",
+            "1: new_failures a, known_failures b",
+        ),
         (&["a", "b"], "S#b", "1: now_passing b"),
         (&["a", "b:skip"], "S#b\nS#gone", "0: stale gone"),
-        (&["a:no"], "# nothing is known to fail\n", "1: new_failures a"),
+        (
+            &["a:no"],
+            "# nothing is known to fail\n",
+            "1: new_failures a",
+        ),
         (&["a:no"], "", "1: new_failures a"),
         (
             &["a#1:no", "b&#10;c :no"],
@@ -65,11 +88,16 @@ fn against_known_failures() {
         ),
     ] {
         let repo = with_files(&[("r.xml", &junit(cases)), ("known", known)]);
-        assert_eq!(verdict(&repo, "--reports r.xml --known-failures known"), expected);
+        assert_eq!(
+            verdict(&repo, "--reports r.xml --known-failures known"),
+            expected
+        );
     }
     let repo = with_files(&[("r.xml", &junit(&["a", "b:no"]))]);
     assert_eq!(verdict(&repo, "--reports r.xml"), "1: new_failures b");
-    results(&repo, "--reports r.xml --known-failures known").exits(2).says("do not exist");
+    results(&repo, "--reports r.xml --known-failures known")
+        .exits(2)
+        .says("do not exist");
 }
 
 #[test]
@@ -100,15 +128,27 @@ fn against_the_base_revision() {
             ("head", &statuses(&[after, "z PASSED"])),
         ]);
         assert_eq!(
-            verdict(&repo, "--reports head --base-reports base --passing OK_* --protected NAT*"),
+            verdict(
+                &repo,
+                "--reports head --base-reports base --passing OK_* --protected NAT*"
+            ),
             expected,
             "{before} to {after}"
         );
     }
-    let repo = with_files(&[("base", &junit(&["a", "b"])), ("head", &junit(&["a:skip", "b"]))]);
-    assert_eq!(verdict(&repo, "--reports head --base-reports base"), "0: changed a");
+    let repo = with_files(&[
+        ("base", &junit(&["a", "b"])),
+        ("head", &junit(&["a:skip", "b"])),
+    ]);
     assert_eq!(
-        verdict(&repo, "--reports head --base-reports base --protected passed"),
+        verdict(&repo, "--reports head --base-reports base"),
+        "0: changed a"
+    );
+    assert_eq!(
+        verdict(
+            &repo,
+            "--reports head --base-reports base --protected passed"
+        ),
         "1: lost_protection a"
     );
 }
@@ -122,28 +162,56 @@ fn a_failure_is_the_changes_own_only_if_its_control_passed() {
         ("a FAILED x=1", "1: control_failed a"),
         ("a PASSED x=2", "1: control_mismatch a"),
     ] {
-        let repo = with_files(&[("head", &statuses(&["a FAILED x=1"])), ("control", &statuses(&[control]))]);
-        assert_eq!(verdict(&repo, "--reports head --base-reports head --control-reports control"), expected);
+        let repo = with_files(&[
+            ("head", &statuses(&["a FAILED x=1"])),
+            ("control", &statuses(&[control])),
+        ]);
+        assert_eq!(
+            verdict(
+                &repo,
+                "--reports head --base-reports head --control-reports control"
+            ),
+            expected
+        );
     }
     let repo = with_files(&[
         ("good", &junit(&["a", "b"])),
         ("bad", &junit(&["a:Connection refused", "b:disk on fire"])),
         ("errors", "on fire"),
     ]);
-    assert_eq!(verdict(&repo, "--reports good --control-reports none/*"), "0: ");
+    assert_eq!(
+        verdict(&repo, "--reports good --control-reports none/*"),
+        "0: "
+    );
     assert_eq!(
         verdict(&repo, "--reports bad --control-reports none/*"),
         "1: control_missing a, control_missing b"
     );
-    assert_eq!(verdict(&repo, "--reports bad --control-reports good"), "1: new_failures b, infrastructure a");
-    let own_list = "--reports bad --base-reports bad --control-reports good --infrastructure-errors errors";
-    assert_eq!(verdict(&repo, own_list), "1: infrastructure b, known_failures a");
+    assert_eq!(
+        verdict(&repo, "--reports bad --control-reports good"),
+        "1: new_failures b, infrastructure a"
+    );
+    let own_list =
+        "--reports bad --base-reports bad --control-reports good --infrastructure-errors errors";
+    assert_eq!(
+        verdict(&repo, own_list),
+        "1: infrastructure b, known_failures a"
+    );
 }
 
 #[test]
 fn flaky_tests_and_errors_are_reported_and_never_gate() {
     let repo = with_files(&[
-        ("r.xml", &junit(&["a(1):no", "a(2)", "b*:no", "c:x &lt;timed&#32;out&gt; y", "d"])),
+        (
+            "r.xml",
+            &junit(&[
+                "a(1):no",
+                "a(2)",
+                "b*:no",
+                "c:x &lt;timed&#32;out&gt; y",
+                "d",
+            ]),
+        ),
         ("known", "S#d"),
         ("list.txt", "# comment\n[R-T]*#b*\n?#d\ns#c\nS#a*"),
         ("list.csv", "# comment\rclass,method,\r\n S , a ,\r\n"),
@@ -155,15 +223,23 @@ fn flaky_tests_and_errors_are_reported_and_never_gate() {
         "1: new_failures a(1), new_failures c, flaky b*, flaky d"
     );
     assert_eq!(
-        verdict(&repo, &format!("{base} --flaky list.txt list.csv --flaky-errors errors")),
+        verdict(
+            &repo,
+            &format!("{base} --flaky list.txt list.csv --flaky-errors errors")
+        ),
         "0: flaky a(1), flaky b*, flaky c, flaky d"
     );
-    results(&repo, &format!("{base} --flaky none.txt")).exits(1).says("taken as empty");
+    results(&repo, &format!("{base} --flaky none.txt"))
+        .exits(1)
+        .says("taken as empty");
 
     repo.write("head", statuses(&["a COVERAGE_ERROR", "z PASSED"]));
     repo.write("base", statuses(&["a PASSED", "z PASSED"]));
     assert_eq!(
-        verdict(&repo, "--reports head --base-reports base --protected PASSED --flaky list.csv"),
+        verdict(
+            &repo,
+            "--reports head --base-reports base --protected PASSED --flaky list.csv"
+        ),
         "0: flaky a"
     );
 }
@@ -173,28 +249,45 @@ fn a_bad_list_is_refused_at_its_line() {
     for (flag, name, contents, message) in [
         ("--flaky", "a.csv", "class,method\nS,a\nS,a", "a.csv:3:"),
         ("--flaky", "a.csv", "class,method\nS", "a.csv:2:"),
-        ("--flaky", "a.csv", "class;method\nS;a", "expected the header `class,method`"),
+        (
+            "--flaky",
+            "a.csv",
+            "class;method\nS;a",
+            "expected the header `class,method`",
+        ),
         ("--flaky-errors", "a", "ok\n(?<=x)y", "a:2:"),
         ("--flaky-errors", "a", "x|", "matches every failure"),
     ] {
         let repo = with_files(&[("r.xml", &junit(&["a"])), (name, contents)]);
-        results(&repo, &format!("--reports r.xml {flag} {name}")).exits(2).says(message);
+        results(&repo, &format!("--reports r.xml {flag} {name}"))
+            .exits(2)
+            .says(message);
     }
 }
 
 #[test]
 fn a_run_that_proves_nothing_is_not_green() {
-    let repo = with_files(&[("skipped.xml", &junit(&["a:skip"])), ("passed.xml", &junit(&["a"]))]);
-    results(&repo, "--reports skipped.xml").exits(1).says("every test was skipped");
+    let repo = with_files(&[
+        ("skipped.xml", &junit(&["a:skip"])),
+        ("passed.xml", &junit(&["a"])),
+    ]);
+    results(&repo, "--reports skipped.xml")
+        .exits(1)
+        .says("every test was skipped");
     results(&repo, "--reports passed.xml --exit-code 0").exits(0);
-    results(&repo, "--reports passed.xml --exit-code 8").exits(2).says("exited with 8");
+    results(&repo, "--reports passed.xml --exit-code 8")
+        .exits(2)
+        .says("exited with 8");
 }
 
 #[test]
 fn the_csv_has_the_changes_and_no_formulas() {
     let repo = with_files(&[
         ("base", &statuses(&["a PASSED", "b FAILED"])),
-        ("head", &statuses(&["a FAILED", "b FAILED", "=1+1,\" PASSED @x"])),
+        (
+            "head",
+            &statuses(&["a FAILED", "b FAILED", "=1+1,\" PASSED @x"]),
+        ),
     ]);
     let header = "reason,red,class,test,before,after,parameters_before,parameters_after,failure\n";
     results(&repo, "--reports head --base-reports base --csv out/c.csv").exits(1);
@@ -226,16 +319,36 @@ fn in_the_action_advice_comes_first_and_counts_are_outputs() {
             )
             .says("::error::Remove these tests from the known failures: `S#a`");
     assert!(
-        outcome
-            .summary
-            .starts_with("### Results: **red**, 1 newly failing, 1 now passing\n\n**Fix these tests")
+        outcome.summary.starts_with(
+            "### Results: **red**, 1 newly failing, 1 now passing\n\n**Fix these tests"
+        )
     );
     assert!(!outcome.stdout.contains("##[") && !outcome.summary.contains("<b>"));
-    let outputs = ["green", "tests", "passed", "failed", "skipped", "new_failures", "now_passing", "flaky"]
-        .map(|name| outcome.output(name));
+    let outputs = [
+        "green",
+        "tests",
+        "passed",
+        "failed",
+        "skipped",
+        "new_failures",
+        "now_passing",
+        "flaky",
+    ]
+    .map(|name| outcome.output(name));
     assert_eq!(outputs, ["false", "3", "1", "1", "1", "1", "1", "0"]);
 
-    assert!(step.clone().input("shards", "many").run(&repo).exits(2).says("--shards").outputs.is_empty());
-    step.clone().input("write-baseline", "true").run(&repo).exits(0);
+    assert!(
+        step.clone()
+            .input("shards", "many")
+            .run(&repo)
+            .exits(2)
+            .says("--shards")
+            .outputs
+            .is_empty()
+    );
+    step.clone()
+        .input("write-baseline", "true")
+        .run(&repo)
+        .exits(0);
     assert_eq!(step.run(&repo).exits(0).output("known_failures"), "1");
 }

@@ -20,18 +20,36 @@ fn it_keeps_comments_and_order_and_leaves_flaky_tests_out() {
         "by-name:no",
         "by-error:timeout",
     ]);
-    let repo =
-        with_files(&[("r.xml", &report), ("real", old), ("flaky", "*#by-name"), ("errors", "timeout")]);
+    let repo = with_files(&[
+        ("r.xml", &report),
+        ("real", old),
+        ("flaky", "*#by-name"),
+        ("errors", "timeout"),
+    ]);
     std::fs::set_permissions(repo.path.join("real"), PermissionsExt::from_mode(0o664)).unwrap();
     std::os::unix::fs::symlink("real", repo.path.join("known")).unwrap();
     let enforce = "--reports r.xml --known-failures known --flaky flaky --flaky-errors errors";
 
-    results(&repo, &format!("{enforce} --write-baseline copy")).exits(0).says("2 tests added, 3 removed");
+    results(&repo, &format!("{enforce} --write-baseline copy"))
+        .exits(0)
+        .says("2 tests added, 3 removed");
     assert_eq!(repo.read("real"), old);
     results(&repo, &format!("{enforce} --write-baseline")).exits(0);
-    assert_eq!(repo.read("real"), "# header\r\nS#z\r\n\r\n# why\r\n  S#skipped\r\nS#noisy\r\nS#b\r\nS#c\r\n");
+    assert_eq!(
+        repo.read("real"),
+        "# header\r\nS#z\r\n\r\n# why\r\n  S#skipped\r\nS#noisy\r\nS#b\r\nS#c\r\n"
+    );
     assert_eq!(repo.read("copy"), repo.read("real"));
-    assert_eq!(repo.path.join("real").metadata().unwrap().permissions().mode() & 0o777, 0o664);
+    assert_eq!(
+        repo.path
+            .join("real")
+            .metadata()
+            .unwrap()
+            .permissions()
+            .mode()
+            & 0o777,
+        0o664
+    );
     results(&repo, enforce).exits(0);
 }
 
@@ -51,10 +69,16 @@ fn it_never_writes_from_partial_or_doubtful_data() {
         ("skip.xml", 1),
         ("s --control-reports skip.xml", 1),
     ] {
-        results(&repo, &format!("--known-failures known --write-baseline --reports {arguments}")).exits(code);
+        results(
+            &repo,
+            &format!("--known-failures known --write-baseline --reports {arguments}"),
+        )
+        .exits(code);
         assert_eq!(repo.read("known"), "S#old");
     }
-    results(&repo, "--reports s --write-baseline").exits(2).says("no file to write");
+    results(&repo, "--reports s --write-baseline")
+        .exits(2)
+        .says("no file to write");
 }
 
 #[test]
@@ -65,7 +89,11 @@ fn an_abort_does_not_drop_the_tests_that_it_kept_from_running() {
         ("known", "T#x\nS#a\n"),
         ("errors", "failure"),
     ]);
-    results(&repo, "--reports *.xml --known-failures known --flaky-errors errors --write-baseline").exits(0);
+    results(
+        &repo,
+        "--reports *.xml --known-failures known --flaky-errors errors --write-baseline",
+    )
+    .exits(0);
     assert_eq!(repo.read("known"), "T#x\nT#<suite aborted>\n");
 }
 

@@ -5,13 +5,25 @@ use crate::results::*;
 #[test]
 fn what_junit_producers_write() {
     for (xml, expected) in [
-        ("<testcase name='a'><error/></testcase>", "1: new_failures a"),
         (
-            &format!("<testcase name='a'><error>{}</error></testcase>", "at x &lt; y ".repeat(99)),
+            "<testcase name='a'><error/></testcase>",
             "1: new_failures a",
         ),
-        ("<testcase name='a'><skipped/><failure/></testcase>", "1: new_failures a"),
-        ("<testcase classname='C' name='a'><failure/><failure/></testcase>", "1: new_failures C#a"),
+        (
+            &format!(
+                "<testcase name='a'><error>{}</error></testcase>",
+                "at x &lt; y ".repeat(99)
+            ),
+            "1: new_failures a",
+        ),
+        (
+            "<testcase name='a'><skipped/><failure/></testcase>",
+            "1: new_failures a",
+        ),
+        (
+            "<testcase classname='C' name='a'><failure/><failure/></testcase>",
+            "1: new_failures C#a",
+        ),
         (
             "<testsuite><testsuite name='T'/><testcase classname='' name='a'><failure/></testcase></testsuite>",
             "1: new_failures a",
@@ -24,15 +36,27 @@ fn what_junit_producers_write() {
             "<testcase name='a'><system-out>\u{1b} & <![CDATA[<failure/>]] ]]]><error/></system-out></testcase>",
             "0: ",
         ),
-        ("<testsuite name='T' failures='1'><testcase name='a'><flakyFailure/></testcase></testsuite>", "0: "),
+        (
+            "<testsuite name='T' failures='1'><testcase name='a'><flakyFailure/></testcase></testsuite>",
+            "0: ",
+        ),
         (
             "<testsuite name='T' errors='1'><testcase name='a'/></testsuite>",
             "1: new_failures T#<suite aborted>",
         ),
         ("<testcase name='a' status='FAILED'/>", "1: new_failures a"),
-        ("<testcase name='a'><testcase name='b'><failure/></testcase></testcase>", "1: new_failures b"),
-        ("<error message='set-up failed'/>", "1: new_failures <suite aborted>"),
-        ("<testcase name='a'><failure/></testcase><testcase name='a'/>", "1: new_failures a"),
+        (
+            "<testcase name='a'><testcase name='b'><failure/></testcase></testcase>",
+            "1: new_failures b",
+        ),
+        (
+            "<error message='set-up failed'/>",
+            "1: new_failures <suite aborted>",
+        ),
+        (
+            "<testcase name='a'><failure/></testcase><testcase name='a'/>",
+            "1: new_failures a",
+        ),
     ] {
         let repo = with_files(&[(
             "r.xml",
@@ -48,10 +72,16 @@ fn what_junit_producers_write() {
 fn switches_for_retries_and_wrong_counters() {
     let repo = with_files(&[
         ("again.xml", &junit(&["a:no", "a"])),
-        ("qt.xml", "<testsuite name='S' errors='2'><testcase name='a'/></testsuite>"),
+        (
+            "qt.xml",
+            "<testsuite name='S' errors='2'><testcase name='a'/></testsuite>",
+        ),
     ]);
     assert_eq!(verdict(&repo, "--reports again.xml --retries"), "0: ");
-    assert_eq!(verdict(&repo, "--reports qt.xml --ignore-suite-counters"), "0: ");
+    assert_eq!(
+        verdict(&repo, "--reports qt.xml --ignore-suite-counters"),
+        "0: "
+    );
     repo.write("known", "S");
     assert_eq!(
         verdict(&repo, "--reports qt.xml --known-failures known"),
@@ -66,17 +96,25 @@ fn a_case_that_did_not_run_is_skipped() {
         "<testsuite><testcase name='a' status='notrun'/><testcase name='b' status='disabled'/><testcase status='run'/></testsuite>",
     )]);
     let counts = results(&repo, "--reports r.xml --json").json();
-    assert_eq!([&counts["tests"], &counts["passed"], &counts["skipped"]], [3, 1, 2]);
+    assert_eq!(
+        [&counts["tests"], &counts["passed"], &counts["skipped"]],
+        [3, 1, 2]
+    );
 }
 
 #[test]
 fn any_encoding_and_any_size_of_log() {
     let report = junit(&["é:no"]);
     let utf16 = |bytes: fn(u16) -> [u8; 2]| {
-        format!("\u{feff}{report}").encode_utf16().flat_map(bytes).collect::<Vec<u8>>()
+        format!("\u{feff}{report}")
+            .encode_utf16()
+            .flat_map(bytes)
+            .collect::<Vec<u8>>()
     };
-    let latin1: Vec<u8> =
-        format!("<?xml version='1.0' encoding='ISO-8859-1'?>{report}").chars().map(|c| c as u8).collect();
+    let latin1: Vec<u8> = format!("<?xml version='1.0' encoding='ISO-8859-1'?>{report}")
+        .chars()
+        .map(|c| c as u8)
+        .collect();
     let mut files = vec![
         utf16(u16::to_le_bytes),
         utf16(u16::to_be_bytes),
@@ -85,8 +123,12 @@ fn any_encoding_and_any_size_of_log() {
     ];
     // The end of the CDATA falls on each side of a buffer's edge.
     for length in (8192 - 48..8192 - 36).chain((128 << 10) - 48..(128 << 10) - 36) {
-        let log = [b"<testsuites><system-out><![CDATA[\xff<a>", &vec![b']'; length][..], b"]]></system-out>"]
-            .concat();
+        let log = [
+            b"<testsuites><system-out><![CDATA[\xff<a>",
+            &vec![b']'; length][..],
+            b"]]></system-out>",
+        ]
+        .concat();
         files.push([&log, report.as_bytes(), b"</testsuites>"].concat());
     }
     let repo = with_files(&[]);
@@ -103,7 +145,9 @@ fn a_report_cut_off_anywhere_is_refused() {
     for whole in [xml, &statuses(&["a PASSED"])] {
         for length in 0..whole.len() {
             repo.write("cut", &whole[..length]);
-            results(&repo, "--reports good.xml cut").exits(2).says("the report cut is unusable");
+            results(&repo, "--reports good.xml cut")
+                .exits(2)
+                .says("the report cut is unusable");
         }
     }
 }
@@ -112,27 +156,52 @@ fn a_report_cut_off_anywhere_is_refused() {
 fn partial_data_is_exit_2() {
     for (contents, message) in [
         ("<testsuites/>".to_owned(), "hold no test cases"),
-        ("<testsuite name='S' errors='1'/>".to_owned(), "the suite `S` aborted"),
-        (junit(&["a"]) + "<![CDATA[" + &junit(&["b:no"]), "inside a CDATA section"),
+        (
+            "<testsuite name='S' errors='1'/>".to_owned(),
+            "the suite `S` aborted",
+        ),
+        (
+            junit(&["a"]) + "<![CDATA[" + &junit(&["b:no"]),
+            "inside a CDATA section",
+        ),
         ("<html/>".to_owned(), "its root is <html>"),
         ("<testsuite><testcase></testsuite>".to_owned(), "malformed"),
         (statuses(&[]), "no test cases"),
         (statuses(&["a PASSED", "a PASSED"]), "`S#a` appears twice"),
-        (statuses(&["a COVERAGE_ERROR"]), "unknown status `COVERAGE_ERROR`"),
-        (statuses(&["a PASSED"]).replace("\"version\":2", "\"version\":3"), "version 3"),
-        (r#"{"tests":[{"class":"S","name":"a"}]}"#.to_owned(), "missing field `status`"),
         (
-            r#"{"tests":[{"class":"S","name":"a","status":"FAILED","status":"PASSED"}]}"#.to_owned(),
+            statuses(&["a COVERAGE_ERROR"]),
+            "unknown status `COVERAGE_ERROR`",
+        ),
+        (
+            statuses(&["a PASSED"]).replace("\"version\":2", "\"version\":3"),
+            "version 3",
+        ),
+        (
+            r#"{"tests":[{"class":"S","name":"a"}]}"#.to_owned(),
+            "missing field `status`",
+        ),
+        (
+            r#"{"tests":[{"class":"S","name":"a","status":"FAILED","status":"PASSED"}]}"#
+                .to_owned(),
             "duplicate field",
         ),
     ] {
         let repo = with_files(&[("bad", &contents), ("good", &junit(&["a"]))]);
         results(&repo, "--reports bad").exits(2).says(message);
-        results(&repo, "--reports good --base-reports bad").exits(2).says(message);
+        results(&repo, "--reports good --base-reports bad")
+            .exits(2)
+            .says(message);
     }
-    let repo = with_files(&[("a/r.json", &statuses(&["a PASSED"])), ("b/r.json", &statuses(&["a PASSED"]))]);
-    results(&repo, "--reports */r.json").exits(2).says("appears twice");
-    results(&repo, "--reports a/*.json none/*.xml").exits(2).says("no reports match `none/*.xml`");
+    let repo = with_files(&[
+        ("a/r.json", &statuses(&["a PASSED"])),
+        ("b/r.json", &statuses(&["a PASSED"])),
+    ]);
+    results(&repo, "--reports */r.json")
+        .exits(2)
+        .says("appears twice");
+    results(&repo, "--reports a/*.json none/*.xml")
+        .exits(2)
+        .says("no reports match `none/*.xml`");
     results(&repo, "--reports **/*.json !b/**").exits(0);
 }
 
@@ -146,27 +215,49 @@ fn a_shard_is_a_directory_under_the_fixed_part_of_the_glob() {
         ("out/s2/1.xml", "<testsuites/>"),
         ("out/3.xml", &a),
     ]);
-    for glob in ["out/**/*.xml", "./out/s*/**/*.xml", "out", &format!("{}/out/**/*.xml", repo.path.display())]
-    {
+    for glob in [
+        "out/**/*.xml",
+        "./out/s*/**/*.xml",
+        "out",
+        &format!("{}/out/**/*.xml", repo.path.display()),
+    ] {
         results(&repo, &format!("--reports {glob} --shards 2")).exits(0);
-        results(&repo, &format!("--reports {glob} --shards 3")).exits(2).says("from 2 shards, not 3");
+        results(&repo, &format!("--reports {glob} --shards 3"))
+            .exits(2)
+            .says("from 2 shards, not 3");
     }
     results(&repo, "--reports out --shards 1").exits(2);
     results(&repo, "--reports out --shards 2 --base-reports out/3.xml").exits(0);
-    results(&repo, "--reports out --shards 2 --base-reports out/s0*/**/*.xml")
-        .exits(2)
-        .says("`--base-reports` has results from 1 shards");
+    results(
+        &repo,
+        "--reports out --shards 2 --base-reports out/s0*/**/*.xml",
+    )
+    .exits(2)
+    .says("`--base-reports` has results from 1 shards");
 }
 
 #[test]
 fn reports_behind_a_link_are_read_once() {
-    let repo = with_files(&[("out/a/r.xml", &junit(&["a"])), ("elsewhere/r.xml", &junit(&["b:no"]))]);
-    for (target, link) in
-        [("../elsewhere", "out/b"), ("a", "out/again"), ("..", "out/a/loop"), ("gone", "out/broken")]
-    {
+    let repo = with_files(&[
+        ("out/a/r.xml", &junit(&["a"])),
+        ("elsewhere/r.xml", &junit(&["b:no"])),
+    ]);
+    for (target, link) in [
+        ("../elsewhere", "out/b"),
+        ("a", "out/again"),
+        ("..", "out/a/loop"),
+        ("gone", "out/broken"),
+    ] {
         std::os::unix::fs::symlink(target, repo.path.join(link)).unwrap();
     }
-    assert_eq!(results(&repo, "--reports out/**/*.xml --json").exits(1).json()["tests"], 2);
+    assert_eq!(
+        results(&repo, "--reports out/**/*.xml --json")
+            .exits(1)
+            .json()["tests"],
+        2
+    );
     std::os::unix::fs::symlink("gone", repo.path.join("out/lost.xml")).unwrap();
-    results(&repo, "--reports out/**/*.xml").exits(2).says("out/lost.xml is unusable");
+    results(&repo, "--reports out/**/*.xml")
+        .exits(2)
+        .says("out/lost.xml is unusable");
 }

@@ -41,16 +41,29 @@ fn routes_conditions_and_needs_select_jobs() {
         ("README.md", "layout"),
         ("spark/README.md", "layout lint"),
         ("spark/A.scala", "layout lint java/core java/spark3"),
-        ("spark/A.scala docs/a.md", "site layout lint java/core java/spark3"),
+        (
+            "spark/A.scala docs/a.md",
+            "site layout lint java/core java/spark3",
+        ),
         ("bench/a", "layout lint java/slow"),
         ("lib/a", "layout lint native iceberg"),
         ("tools/a", EVERYTHING),
     ] {
         let outcome = repo.plan(paths, &[]);
-        assert_eq!((outcome.jobs().as_str(), &outcome.json()["full"]), (jobs, &json!(false)), "{paths}");
+        assert_eq!(
+            (outcome.jobs().as_str(), &outcome.json()["full"]),
+            (jobs, &json!(false)),
+            "{paths}"
+        );
     }
-    assert_eq!(repo.plan("README.md", &["--event", "schedule"]).jobs(), "layout java/slow");
-    assert_eq!(repo.plan("bench/a", &["--event", "push"]).jobs(), "layout lint native iceberg java/slow");
+    assert_eq!(
+        repo.plan("README.md", &["--event", "schedule"]).jobs(),
+        "layout java/slow"
+    );
+    assert_eq!(
+        repo.plan("bench/a", &["--event", "push"]).jobs(),
+        "layout lint native iceberg java/slow"
+    );
 }
 
 #[test]
@@ -70,13 +83,18 @@ fn the_plan_object_keeps_the_rows_fields_and_types() {
         },
         "optional": [],
     });
-    assert_eq!(configured(ROUTED).plan("spark/A lib/b", &[]).json(), expected);
+    assert_eq!(
+        configured(ROUTED).plan("spark/A lib/b", &[]).json(),
+        expected
+    );
 }
 
 #[test]
 fn the_action_writes_every_output_and_explains_itself() {
     let world = World::with(&[(CONFIG, ROUTED)]);
-    let outcome = world.run(&world.pull_request(|repo| repo.touch(&["docs/b", "lib/a"]))).exits(0);
+    let outcome = world
+        .run(&world.pull_request(|repo| repo.touch(&["docs/b", "lib/a"])))
+        .exits(0);
     for (name, value) in [
         ("docs", "true"),
         ("docs_count", "1"),
@@ -96,14 +114,21 @@ fn the_action_writes_every_output_and_explains_itself() {
         "| `iceberg` | **run** ×2 | `wide` holds: `lib/a` matches the filter `shared` |",
         "| `java` | skip | no changed path is routed to it |",
     ] {
-        assert!(outcome.summary.contains(line), "no {line} in\n{}", outcome.summary);
+        assert!(
+            outcome.summary.contains(line),
+            "no {line} in\n{}",
+            outcome.summary
+        );
     }
 }
 
 #[test]
 fn each_cause_of_a_full_run_is_named() {
     let repo = configured(&format!("{ROUTED}full: shared && docs"));
-    repo.write(WORKFLOW, "jobs: { plan: { steps: [uses: org/ci-router@v1] } }");
+    repo.write(
+        WORKFLOW,
+        "jobs: { plan: { steps: [uses: org/ci-router@v1] } }",
+    );
     for (paths, reason) in [
         ("README.md new/service", "unclaimed-path"),
         (CONFIG, "config-changed"),
@@ -111,7 +136,13 @@ fn each_cause_of_a_full_run_is_named() {
         ("README.md lib/a", "full-condition"),
     ] {
         let outcome = repo.plan(paths, &[]);
-        assert_eq!((outcome.filters().as_str(), outcome.json()["reason"].as_str()), ("all", Some(reason)));
+        assert_eq!(
+            (
+                outcome.filters().as_str(),
+                outcome.json()["reason"].as_str()
+            ),
+            ("all", Some(reason))
+        );
         assert_eq!(outcome.jobs(), format!("{EVERYTHING} java/slow"));
     }
     repo.cli_with_input(&["plan", "--paths-from", "-"], "new/service")
@@ -130,7 +161,12 @@ fn in_a_full_run_conditions_on_the_event_still_apply() {
 
 #[test]
 fn without_jobs_an_unclaimed_path_is_no_reason_for_a_full_run() {
-    assert_eq!(configured("filters: { docs: 'docs/**' }").plan("src/a", &[]).filters(), "");
+    assert_eq!(
+        configured("filters: { docs: 'docs/**' }")
+            .plan("src/a", &[])
+            .filters(),
+        ""
+    );
 }
 
 #[test]
@@ -166,13 +202,28 @@ jobs:
     ]);
     let rows = |change: &dyn Fn(&Repo) -> String| {
         let plan = world.run(&world.pull_request(change)).exits(0).json();
-        let rows = plan["matrix"]["test"]["include"].as_array().unwrap().clone();
+        let rows = plan["matrix"]["test"]["include"]
+            .as_array()
+            .unwrap()
+            .clone();
         assert_eq!(plan["run"]["test"], !rows.is_empty());
-        rows.iter().map(|row| row["source"].as_str().unwrap()).collect::<Vec<_>>().join(" ")
+        rows.iter()
+            .map(|row| row["source"].as_str().unwrap())
+            .collect::<Vec<_>>()
+            .join(" ")
     };
-    assert_eq!(rows(&|repo| repo.touch(&["sources/b/1", "domains/b.py", "sources/new/1"])), "b new");
-    assert_eq!(rows(&|repo| repo.git(&["rm", "sources/a/1", "sources/b/1"]) + &repo.commit(&[])), "a");
-    assert_eq!(rows(&|repo| repo.git(&["rm", "sources/b/1"]) + &repo.commit(&[])), "");
+    assert_eq!(
+        rows(&|repo| repo.touch(&["sources/b/1", "domains/b.py", "sources/new/1"])),
+        "b new"
+    );
+    assert_eq!(
+        rows(&|repo| repo.git(&["rm", "sources/a/1", "sources/b/1"]) + &repo.commit(&[])),
+        "a"
+    );
+    assert_eq!(
+        rows(&|repo| repo.git(&["rm", "sources/b/1"]) + &repo.commit(&[])),
+        ""
+    );
     assert_eq!(rows(&|repo| repo.touch(&["lib/x"])), "a b c");
     assert_eq!(rows(&|repo| repo.touch(&["sources/base.py"])), "a b c");
     assert_eq!(rows(&|repo| repo.touch(&["sources/README.md"])), "a b c");
@@ -191,10 +242,18 @@ jobs: { test: { each: apps, matrix: [{ os: linux }, { os: mac, if: full }], shar
     let rows = |app: &str| {
         json!([0, 1].map(|shard| json!({ "app": app, "os": "linux", "shard": shard, "shards": 2 })))
     };
-    assert_eq!(repo.plan("apps/a/y", &[]).json()["matrix"]["test"]["include"], rows("a"));
-    assert_eq!(repo.plan("b.lock", &[]).json()["matrix"]["test"]["include"], rows("b"));
+    assert_eq!(
+        repo.plan("apps/a/y", &[]).json()["matrix"]["test"]["include"],
+        rows("a")
+    );
+    assert_eq!(
+        repo.plan("b.lock", &[]).json()["matrix"]["test"]["include"],
+        rows("b")
+    );
     let many: Vec<String> = (0..129).map(|n| format!("apps/{n}/x")).collect();
-    repo.plan(&many.join(" "), &[]).exits(2).says("has 258 rows, and GitHub allows 256");
+    repo.plan(&many.join(" "), &[])
+        .exits(2)
+        .says("has 258 rows, and GitHub allows 256");
 }
 
 #[test]
@@ -223,9 +282,15 @@ fn a_failing_config_test_stops_the_action_and_names_the_rule() {
 fn a_value_exists_whatever_status_its_filter_asks_for() {
     let repo = Repo::with(&[
         ("src/a/kept", ""),
-        (CONFIG, "filters: { s: [deleted: 'src/<n>/**'] }\njobs: { t: { each: s } }"),
+        (
+            CONFIG,
+            "filters: { s: [deleted: 'src/<n>/**'] }\njobs: { t: { each: s } }",
+        ),
     ]);
     for paths in ["D\tsrc/a/old D\tsrc/b/old", CONFIG] {
-        assert_eq!(repo.plan(paths, &[]).json()["matrix"]["t"]["include"], json!([{ "n": "a" }]));
+        assert_eq!(
+            repo.plan(paths, &[]).json()["matrix"]["t"]["include"],
+            json!([{ "n": "a" }])
+        );
     }
 }

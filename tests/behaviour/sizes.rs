@@ -13,9 +13,15 @@ fn one_byte_over_a_mebibyte_fails_after_the_outputs_are_written() {
     let world = World::with_config("");
     world.run(&adding(&world, "api/big", MIB)).exits(0);
     let step = adding(&world, "api/big", MIB + 1);
-    for (step, setting) in [(step.clone(), "size.allow"), (world.filtered(step), "allow-large-files")] {
-        let outcome =
-            world.run(&step).exits(1).says("::error file=api/big::`api/big` has 1048577 bytes").says(setting);
+    for (step, setting) in [
+        (step.clone(), "size.allow"),
+        (world.filtered(step), "allow-large-files"),
+    ] {
+        let outcome = world
+            .run(&step)
+            .exits(1)
+            .says("::error file=api/big::`api/big` has 1048577 bytes")
+            .says(setting);
         assert_eq!(outcome.filters(), "api");
         assert!(outcome.summary.contains("1 file over the limit of 1 MiB"));
     }
@@ -60,29 +66,45 @@ fn only_new_contents_count() {
     };
     exits(0, &|repo| repo.git(&["mv", "api/big", "docs/big"]));
     exits(0, &|repo| repo.git(&["rm", "api/big"]));
-    exits(0, &|repo| repo.git(&["update-index", "--chmod=+x", "api/big"]) + &repo.git(&["checkout", "."]));
-    exits(1, &|repo| repo.commit(&[("api/big", &big.replace('x', "y"))]));
+    exits(0, &|repo| {
+        repo.git(&["update-index", "--chmod=+x", "api/big"]) + &repo.git(&["checkout", "."])
+    });
+    exits(1, &|repo| {
+        repo.commit(&[("api/big", &big.replace('x', "y"))])
+    });
     exits(1, &|repo| repo.commit(&[("docs/copy", &big)]));
-    exits(1, &|repo| repo.git(&["mv", "api/big", "docs/big"]) + &repo.commit(&[("docs/copy", &big)]));
+    exits(1, &|repo| {
+        repo.git(&["mv", "api/big", "docs/big"]) + &repo.commit(&[("docs/copy", &big)])
+    });
 }
 
 #[test]
 fn symlinks_and_submodules_have_no_size() {
     let world = World::new();
     let step = world.pull_request(|repo| {
-        std::os::unix::fs::symlink("a/target/longer/than/the/limit", repo.path.join("api/link")).unwrap();
+        std::os::unix::fs::symlink("a/target/longer/than/the/limit", repo.path.join("api/link"))
+            .unwrap();
         repo.git(&["add", "."]);
-        repo.git(&["update-index", "--add", "--cacheinfo", &format!("160000,{},api/module", "1".repeat(40))]);
+        repo.git(&[
+            "update-index",
+            "--add",
+            "--cacheinfo",
+            &format!("160000,{},api/module", "1".repeat(40)),
+        ]);
         repo.commit_index()
     });
-    let outcome = world.run(&world.filtered(step).input("max-file-size", "5")).exits(0);
+    let outcome = world
+        .run(&world.filtered(step).input("max-file-size", "5"))
+        .exits(0);
     assert!(!outcome.stdout.contains("::warning"));
 }
 
 #[test]
 fn a_push_is_not_checked() {
     let world = World::new();
-    world.run(&world.push(&["api/b"]).input("max-file-size", "5")).exits(0);
+    world
+        .run(&world.push(&["api/b"]).input("max-file-size", "5"))
+        .exits(0);
 }
 
 #[test]

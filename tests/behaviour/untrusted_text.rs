@@ -61,10 +61,17 @@ fn check_names(names: &[BString]) {
         repo.commit(&[])
     });
     let run = |format| {
-        step.clone().input("list-files", format).input("files-dir", "lists").run(&world.origin).exits(1)
+        step.clone()
+            .input("list-files", format)
+            .input("files-dir", "lists")
+            .run(&world.origin)
+            .exits(1)
     };
     let nul_separated = |list: &[u8]| {
-        list.split_str("\0").filter(|name| !name.is_empty()).map(BString::from).collect::<Vec<_>>()
+        list.split_str("\0")
+            .filter(|name| !name.is_empty())
+            .map(BString::from)
+            .collect::<Vec<_>>()
     };
 
     for format in ["shell", "escape"] {
@@ -88,21 +95,47 @@ fn check_names(names: &[BString]) {
     assert_eq!(records, [names.to_vec()]);
     let outcome = run("json");
     let listed: Vec<String> = serde_json::from_str(outcome.output("all_files")).unwrap();
-    assert_eq!(listed, names.iter().map(|name| name.to_str_lossy()).collect::<Vec<_>>());
-    assert_eq!(nul_separated(&std::fs::read(world.origin.path.join("lists/all")).unwrap()), names);
+    assert_eq!(
+        listed,
+        names
+            .iter()
+            .map(|name| name.to_str_lossy())
+            .collect::<Vec<_>>()
+    );
+    assert_eq!(
+        nul_separated(&std::fs::read(world.origin.path.join("lists/all")).unwrap()),
+        names
+    );
     assert_eq!(
         outcome.outputs.keys().collect::<Vec<_>>(),
-        ["all", "all_count", "all_files", "changes", "full", "plan", "run_a"]
+        [
+            "all",
+            "all_count",
+            "all_files",
+            "changes",
+            "full",
+            "plan",
+            "run_a"
+        ]
     );
 
     // The only commands are our own, one for each oversized file.
     assert!(
-        !outcome.stdout.contains("##[") && !outcome.stdout.contains(|c: char| c.is_control() && c != '\n')
+        !outcome.stdout.contains("##[")
+            && !outcome
+                .stdout
+                .contains(|c: char| c.is_control() && c != '\n')
     );
-    let commands: Vec<&str> =
-        outcome.stdout.lines().filter(|line| line.trim_start().starts_with("::")).collect();
+    let commands: Vec<&str> = outcome
+        .stdout
+        .lines()
+        .filter(|line| line.trim_start().starts_with("::"))
+        .collect();
     assert!(
-        commands.len() == names.len() && commands.iter().all(|line| line.starts_with("::error file=")),
+        commands.len() == names.len()
+            && commands
+                .iter()
+                .all(|line| line.starts_with("::error file=")),
         "{commands:?}"
     );
     assert_is_only_our_markup(&outcome.summary, names);
@@ -110,7 +143,10 @@ fn check_names(names: &[BString]) {
 
 fn assert_is_only_our_markup(summary: &str, names: &[BString]) {
     let (mut cells, mut items, mut text) = (0, 0, String::new());
-    for event in Parser::new_ext(summary, Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH) {
+    for event in Parser::new_ext(
+        summary,
+        Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH,
+    ) {
         match event {
             Event::Start(Tag::TableCell) => cells += 1,
             Event::Start(Tag::Item) => items += 1,
@@ -130,8 +166,14 @@ fn assert_is_only_our_markup(summary: &str, names: &[BString]) {
         }
     }
     assert_eq!((cells, items), (12, names.len()), "{summary}");
-    for name in names.iter().filter(|name| name.iter().all(u8::is_ascii_graphic)) {
-        assert!(text.contains(&format!("{name} has 1 bytes")), "{name} in\n{summary}");
+    for name in names
+        .iter()
+        .filter(|name| name.iter().all(u8::is_ascii_graphic))
+    {
+        assert!(
+            text.contains(&format!("{name} has 1 bytes")),
+            "{name} in\n{summary}"
+        );
     }
 }
 

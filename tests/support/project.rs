@@ -6,5 +6,8 @@ pub fn project_file(path: &str) -> String {
 pub fn blocks(page: &str, language: &str) -> Vec<String> {
     let text = project_file(page);
     let fenced = text.split("```").skip(1).step_by(2);
-    fenced.filter_map(|block| block.strip_prefix(language)?.strip_prefix('\n')).map(str::to_owned).collect()
+    fenced
+        .filter_map(|block| block.strip_prefix(language)?.strip_prefix('\n'))
+        .map(str::to_owned)
+        .collect()
 }

@@ -15,7 +15,10 @@ pub const ZERO: &str = "0000000000000000000000000000000000000000";
 /// Git, with none of the user's settings.
 pub fn git_command(directory: &Path) -> Command {
     let mut command = Command::new("git");
-    command.current_dir(directory).env("GIT_CONFIG_GLOBAL", "/dev/null").env("GIT_CONFIG_NOSYSTEM", "1");
+    command
+        .current_dir(directory)
+        .env("GIT_CONFIG_GLOBAL", "/dev/null")
+        .env("GIT_CONFIG_NOSYSTEM", "1");
     command.args([
         "-c",
         "user.name=test",
@@ -43,7 +46,10 @@ impl Repo {
 
     pub fn init(options: &[&str]) -> Self {
         let home = Arc::new(TempDir::new().unwrap());
-        let repo = Self { path: home.path().join("org/repo"), home };
+        let repo = Self {
+            path: home.path().join("org/repo"),
+            home,
+        };
         fs::create_dir_all(&repo.path).unwrap();
         repo.git(&[&["init", "-q", "-b", "main", "--template="], options].concat());
         repo.git(&["config", "uploadpack.allowFilter", "true"]);
@@ -71,7 +77,11 @@ impl Repo {
             .unwrap();
         child.stdin.take().unwrap().write_all(input).unwrap();
         let output = child.wait_with_output().unwrap();
-        assert!(output.status.success(), "git {args:?}: {}", String::from_utf8_lossy(&output.stderr));
+        assert!(
+            output.status.success(),
+            "git {args:?}: {}",
+            String::from_utf8_lossy(&output.stderr)
+        );
         String::from_utf8_lossy(&output.stdout).trim().to_owned()
     }
 
@@ -91,7 +101,9 @@ impl Repo {
 
     /// Commits these files and whatever else has changed.
     pub fn commit(&self, files: &[(&str, &str)]) -> String {
-        files.iter().for_each(|(path, contents)| self.write(path, contents));
+        files
+            .iter()
+            .for_each(|(path, contents)| self.write(path, contents));
         self.git(&["add", "-A"]);
         self.commit_index()
     }
@@ -104,7 +116,12 @@ impl Repo {
     /// Commits a change to each of these files.
     pub fn touch(&self, paths: &[&str]) -> String {
         let contents = self.id("HEAD");
-        self.commit(&paths.iter().map(|&path| (path, contents.as_str())).collect::<Vec<_>>())
+        self.commit(
+            &paths
+                .iter()
+                .map(|&path| (path, contents.as_str()))
+                .collect::<Vec<_>>(),
+        )
     }
 
     pub fn branch(&self, name: &str, from: &str) {
@@ -114,7 +131,16 @@ impl Repo {
     /// Merges `head` into `main` as GitHub does for a pull request, and leaves `main` checked out.
     pub fn test_merge(&self, head: &str) -> String {
         let tree = self.git(&["merge-tree", "--write-tree", "main", head]);
-        let merge = self.git(&["commit-tree", &tree, "-p", "main", "-p", head, "-m", "merge"]);
+        let merge = self.git(&[
+            "commit-tree",
+            &tree,
+            "-p",
+            "main",
+            "-p",
+            head,
+            "-m",
+            "merge",
+        ]);
         self.git(&["update-ref", "refs/pull/1/merge", &merge]);
         self.git(&["checkout", "-q", "main"]);
         merge
@@ -122,7 +148,10 @@ impl Repo {
 
     /// An empty directory.
     pub fn no_checkout(&self) -> Self {
-        Self { path: TempDir::new_in(self.home.path()).unwrap().keep(), home: Arc::clone(&self.home) }
+        Self {
+            path: TempDir::new_in(self.home.path()).unwrap().keep(),
+            home: Arc::clone(&self.home),
+        }
     }
 
     /// What actions/checkout makes by default.
@@ -138,10 +167,26 @@ impl Repo {
 
     pub fn fetched(&self, commit: &str, fetch_options: &[&str]) -> Self {
         let checkout = self.no_checkout();
-        let format = if commit.len() == 64 { "--object-format=sha256" } else { "--object-format=sha1" };
+        let format = if commit.len() == 64 {
+            "--object-format=sha256"
+        } else {
+            "--object-format=sha1"
+        };
         checkout.git(&["init", "-q", "--template=", format]);
-        checkout.git(&["remote", "add", "origin", &format!("file://{}", self.path.display())]);
-        checkout.git(&[&["fetch", "-q", "--no-tags"], fetch_options, &["origin", commit]].concat());
+        checkout.git(&[
+            "remote",
+            "add",
+            "origin",
+            &format!("file://{}", self.path.display()),
+        ]);
+        checkout.git(
+            &[
+                &["fetch", "-q", "--no-tags"],
+                fetch_options,
+                &["origin", commit],
+            ]
+            .concat(),
+        );
         checkout
     }
 

@@ -49,13 +49,20 @@ impl Outcome {
 
     #[track_caller]
     pub fn output(&self, name: &str) -> &str {
-        self.outputs.get(name).unwrap_or_else(|| panic!("no output {name}: {self:#?}")).to_str().unwrap()
+        self.outputs
+            .get(name)
+            .unwrap_or_else(|| panic!("no output {name}: {self:#?}"))
+            .to_str()
+            .unwrap()
     }
 
     /// What `--json` printed, or the action's `plan`.
     #[track_caller]
     pub fn json(&self) -> Value {
-        let text = self.outputs.get("plan").map_or(self.stdout.as_bytes(), |plan| plan.as_slice());
+        let text = self
+            .outputs
+            .get("plan")
+            .map_or(self.stdout.as_bytes(), |plan| plan.as_slice());
         serde_json::from_slice(text).unwrap_or_else(|_| panic!("no JSON: {self:#?}"))
     }
 
@@ -64,20 +71,37 @@ impl Outcome {
     pub fn filters(&self) -> String {
         let plan = self.json();
         let filters = plan["filters"].as_object().unwrap();
-        let names: Vec<&str> =
-            filters.iter().filter(|(_, value)| **value == true).map(|(name, _)| &name[..]).collect();
-        if plan["full"] == true && names.len() == filters.len() { "all".to_owned() } else { names.join(" ") }
+        let names: Vec<&str> = filters
+            .iter()
+            .filter(|(_, value)| **value == true)
+            .map(|(name, _)| &name[..])
+            .collect();
+        if plan["full"] == true && names.len() == filters.len() {
+            "all".to_owned()
+        } else {
+            names.join(" ")
+        }
     }
 
     /// The jobs that run, with `job/id` for each row that has an id.
     #[track_caller]
     pub fn jobs(&self) -> String {
         let (plan, mut labels) = (self.json(), Vec::new());
-        for (job, _) in plan["run"].as_object().unwrap().iter().filter(|(_, runs)| **runs == true) {
-            let rows = plan["matrix"][job]["include"].as_array().cloned().unwrap_or(vec![json!({})]);
-            labels.extend(
-                rows.iter().map(|row| row["id"].as_str().map_or(job.clone(), |id| format!("{job}/{id}"))),
-            );
+        for (job, _) in plan["run"]
+            .as_object()
+            .unwrap()
+            .iter()
+            .filter(|(_, runs)| **runs == true)
+        {
+            let rows = plan["matrix"][job]["include"]
+                .as_array()
+                .cloned()
+                .unwrap_or(vec![json!({})]);
+            labels.extend(rows.iter().map(|row| {
+                row["id"]
+                    .as_str()
+                    .map_or(job.clone(), |id| format!("{job}/{id}"))
+            }));
         }
         labels.dedup();
         labels.join(" ")
@@ -93,7 +117,13 @@ impl Repo {
     pub fn cli_with_input(&self, arguments: &[&str], input: impl Into<Vec<u8>>) -> Outcome {
         let mut command = assert_cmd::Command::new(BINARY);
         Outcome::of(
-            command.env_clear().current_dir(&self.path).args(arguments).write_stdin(input).output().unwrap(),
+            command
+                .env_clear()
+                .current_dir(&self.path)
+                .args(arguments)
+                .write_stdin(input)
+                .output()
+                .unwrap(),
         )
     }
 
@@ -116,30 +146,55 @@ pub struct Step {
 impl Step {
     pub fn new(event: &str, reference: &str, sha: &str, mut payload: Value) -> Self {
         payload["repository"] = json!({ "default_branch": "main" });
-        Self { payload, variables: BTreeMap::new() }
-            .env("GITHUB_EVENT_NAME", event)
-            .env("GITHUB_REF", reference)
-            .env("GITHUB_SHA", sha)
-            .env("GITHUB_REPOSITORY", "org/repo")
-            .env("GITHUB_WORKFLOW_REF", format!("org/repo/.github/workflows/ci.yml@{reference}"))
+        Self {
+            payload,
+            variables: BTreeMap::new(),
+        }
+        .env("GITHUB_EVENT_NAME", event)
+        .env("GITHUB_REF", reference)
+        .env("GITHUB_SHA", sha)
+        .env("GITHUB_REPOSITORY", "org/repo")
+        .env(
+            "GITHUB_WORKFLOW_REF",
+            format!("org/repo/.github/workflows/ci.yml@{reference}"),
+        )
     }
 
     pub fn push(branch: &str, before: &str, after: &str) -> Self {
-        Self::new("push", &format!("refs/heads/{branch}"), after, json!({ "before": before, "after": after }))
+        Self::new(
+            "push",
+            &format!("refs/heads/{branch}"),
+            after,
+            json!({ "before": before, "after": after }),
+        )
     }
 
     pub fn pull_request(merge: &str, base: &str, head: &str) -> Self {
         let pull = json!({ "number": 1, "base": { "sha": base, "ref": "main" }, "head": { "sha": head, "ref": "topic" } });
-        Self::new("pull_request", "refs/pull/1/merge", merge, json!({ "pull_request": pull }))
+        Self::new(
+            "pull_request",
+            "refs/pull/1/merge",
+            merge,
+            json!({ "pull_request": pull }),
+        )
     }
 
     pub fn manual(branch: &str, sha: &str) -> Self {
-        Self::new("workflow_dispatch", &format!("refs/heads/{branch}"), sha, json!({}))
+        Self::new(
+            "workflow_dispatch",
+            &format!("refs/heads/{branch}"),
+            sha,
+            json!({}),
+        )
     }
 
     /// For commands that do not look at the event.
     pub fn command(name: &str) -> Self {
-        Self { payload: json!({}), variables: BTreeMap::new() }.input("command", name)
+        Self {
+            payload: json!({}),
+            variables: BTreeMap::new(),
+        }
+        .input("command", name)
     }
 
     pub fn env(mut self, name: &str, value: impl Into<OsString>) -> Self {
@@ -152,7 +207,8 @@ impl Step {
     }
 
     pub fn server(self, server: &Server) -> Self {
-        self.env("GITHUB_SERVER_URL", &server.url).env("GITHUB_API_URL", format!("{}/api/v3", server.url))
+        self.env("GITHUB_SERVER_URL", &server.url)
+            .env("GITHUB_API_URL", format!("{}/api/v3", server.url))
     }
 
     pub fn run(&self, workspace: &Repo) -> Outcome {
@@ -179,15 +235,23 @@ impl Step {
             .current_dir(&workspace.path)
             .env("GITHUB_WORKSPACE", &workspace.path)
             .env("TMPDIR", file("tmp"));
-        command.env("GITHUB_EVENT_PATH", file("event")).env("GITHUB_OUTPUT", file("output"));
-        command.env("GITHUB_STEP_SUMMARY", file("summary")).envs(&self.variables);
+        command
+            .env("GITHUB_EVENT_PATH", file("event"))
+            .env("GITHUB_OUTPUT", file("output"));
+        command
+            .env("GITHUB_STEP_SUMMARY", file("summary"))
+            .envs(&self.variables);
         files
     }
 
     pub fn finish(command: &mut Command, files: &TempDir) -> Outcome {
         let outcome = Outcome::of(command.output().unwrap());
         let summary = fs::read_to_string(files.path().join("summary")).unwrap_or_default();
-        Outcome { outputs: read_outputs(&fs::read(files.path().join("output")).unwrap()), summary, ..outcome }
+        Outcome {
+            outputs: read_outputs(&fs::read(files.path().join("output")).unwrap()),
+            summary,
+            ..outcome
+        }
     }
 }
 
@@ -197,12 +261,15 @@ pub fn read_outputs(file: &[u8]) -> BTreeMap<String, BString> {
     let mut lines = file.split_str("\n");
     while let Some(line) = lines.find(|line| !line.is_empty()) {
         let (name, value) = match (line.split_once_str("="), line.split_once_str("<<")) {
-            (Some((name, value)), heredoc) if heredoc.is_none_or(|(other, _)| name.len() < other.len()) => {
+            (Some((name, value)), heredoc)
+                if heredoc.is_none_or(|(other, _)| name.len() < other.len()) =>
+            {
                 (name, value.to_vec())
             }
-            (_, Some((name, end))) => {
-                (name, bstr::join("\n", lines.by_ref().take_while(|line| *line != end)))
-            }
+            (_, Some((name, end))) => (
+                name,
+                bstr::join("\n", lines.by_ref().take_while(|line| *line != end)),
+            ),
             _ => panic!("the runner would refuse {:?}", line.as_bstr()),
         };
         outputs.insert(name.to_str().unwrap().to_owned(), value.into());

@@ -64,7 +64,8 @@ impl Server {
     pub fn start_with_tls(repo: &Repo) -> (Self, PathBuf) {
         let directory = repo.no_checkout().path;
         let openssl = |arguments: &str| {
-            let common = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 2".split(' ');
+            let common =
+                "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 2".split(' ');
             let output = std::process::Command::new("openssl")
                 .current_dir(&directory)
                 .args(common)
@@ -83,7 +84,10 @@ impl Server {
             .with_no_client_auth()
             .with_single_cert(vec![certificate], key)
             .unwrap();
-        (Self::listen(repo, Some(Arc::new(config))), directory.join("ca.pem"))
+        (
+            Self::listen(repo, Some(Arc::new(config))),
+            directory.join("ca.pem"),
+        )
     }
 
     pub fn state(&self) -> MutexGuard<'_, State> {
@@ -92,18 +96,31 @@ impl Server {
 
     fn listen(repo: &Repo, tls: Option<Arc<rustls::ServerConfig>>) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-        let url =
-            format!("{}://{}", if tls.is_some() { "https" } else { "http" }, listener.local_addr().unwrap());
-        let server = Self { url, state: Arc::default() };
+        let url = format!(
+            "{}://{}",
+            if tls.is_some() { "https" } else { "http" },
+            listener.local_addr().unwrap()
+        );
+        let server = Self {
+            url,
+            state: Arc::default(),
+        };
         let (state, root) = (Arc::clone(&server.state), repo.home.path().to_owned());
         thread::spawn(move || {
             // Once the `Server` is dropped, this thread holds the last reference.
-            for stream in listener.incoming().flatten().take_while(|_| Arc::strong_count(&state) > 1) {
+            for stream in listener
+                .incoming()
+                .flatten()
+                .take_while(|_| Arc::strong_count(&state) > 1)
+            {
                 let (state, root, tls) = (Arc::clone(&state), root.clone(), tls.clone());
                 stream.set_nodelay(true).unwrap();
                 thread::spawn(move || match tls {
                     Some(tls) => serve(
-                        rustls::StreamOwned::new(rustls::ServerConnection::new(tls).unwrap(), stream),
+                        rustls::StreamOwned::new(
+                            rustls::ServerConnection::new(tls).unwrap(),
+                            stream,
+                        ),
                         &state,
                         &root,
                     ),
@@ -135,7 +152,10 @@ fn serve(stream: impl Read + Write, state: &Mutex<State>, root: &Path) -> io::Re
                     .is_some_and(|given| given.split(' ').nth(1) == wanted.split(' ').nth(1))
             });
             (
-                state.faults.pop_front().unwrap_or(state.lasting_fault.clone()),
+                state
+                    .faults
+                    .pop_front()
+                    .unwrap_or(state.lasting_fault.clone()),
                 is_allowed,
                 state.api_answer.clone(),
             )
@@ -143,16 +163,24 @@ fn serve(stream: impl Read + Write, state: &Mutex<State>, root: &Path) -> io::Re
         let (status, headers, mut body) = match &fault {
             Some(Fault::Hang) => return io::copy(&mut stream, &mut io::sink()).map(drop),
             Some(Fault::Trickle) => {
-                stream.get_mut().write_all(b"HTTP/1.1 200 OK\r\n\r\n000dpackfile\n")?;
+                stream
+                    .get_mut()
+                    .write_all(b"HTTP/1.1 200 OK\r\n\r\n000dpackfile\n")?;
                 loop {
                     stream.get_mut().write_all(b"0005\x01")?;
                     thread::sleep(std::time::Duration::from_secs(1));
                 }
             }
             Some(Fault::Status(status, headers)) => (*status, headers.clone(), Vec::new()),
-            Some(Fault::Redirect(to)) => (307, format!("Location: {to}{}\r\n", request.target), Vec::new()),
+            Some(Fault::Redirect(to)) => (
+                307,
+                format!("Location: {to}{}\r\n", request.target),
+                Vec::new(),
+            ),
             Some(Fault::Body(body)) => (200, String::new(), body.clone()),
-            _ if request.target.contains("/repos/") => (200, String::new(), api_answer.into_bytes()),
+            _ if request.target.contains("/repos/") => {
+                (200, String::new(), api_answer.into_bytes())
+            }
             _ if !is_allowed => (401, String::new(), Vec::new()),
             _ => http_backend(&request, root),
         };
@@ -161,30 +189,56 @@ fn serve(stream: impl Read + Write, state: &Mutex<State>, root: &Path) -> io::Re
             (Some(Fault::Corrupt), Some(pack)) => body[pack + 40] ^= 0x55,
             _ => {}
         }
-        let head = format!("HTTP/1.1 {status} -\r\n{headers}Content-Length: {}\r\n\r\n", body.len());
+        let head = format!(
+            "HTTP/1.1 {status} -\r\n{headers}Content-Length: {}\r\n\r\n",
+            body.len()
+        );
         state.lock().unwrap().bytes_sent += head.len() + body.len();
-        stream.get_mut().write_all(&[head.as_bytes(), &body].concat())?;
+        stream
+            .get_mut()
+            .write_all(&[head.as_bytes(), &body].concat())?;
     }
     Ok(())
 }
 
 fn read_request(stream: &mut impl BufRead) -> io::Result<Option<Request>> {
-    let lines: Vec<String> =
-        BufRead::lines(&mut *stream).map_while(Result::ok).take_while(|line| !line.is_empty()).collect();
-    let words: Vec<&str> = lines.iter().take(1).flat_map(|line| line.split(' ')).collect();
-    let [method, target, _] = words[..] else { return Ok(None) };
+    let lines: Vec<String> = BufRead::lines(&mut *stream)
+        .map_while(Result::ok)
+        .take_while(|line| !line.is_empty())
+        .collect();
+    let words: Vec<&str> = lines
+        .iter()
+        .take(1)
+        .flat_map(|line| line.split(' '))
+        .collect();
+    let [method, target, _] = words[..] else {
+        return Ok(None);
+    };
     let headers: BTreeMap<String, String> = lines
         .iter()
         .filter_map(|line| line.split_once(": "))
         .map(|(name, value)| (name.to_lowercase(), value.to_owned()))
         .collect();
-    let mut body = vec![0; headers.get("content-length").map_or(0, |length| length.parse().unwrap())];
+    let mut body = vec![
+        0;
+        headers
+            .get("content-length")
+            .map_or(0, |length| length.parse().unwrap())
+    ];
     stream.read_exact(&mut body)?;
-    Ok(Some(Request { method: method.to_owned(), target: target.to_owned(), headers, body }))
+    Ok(Some(Request {
+        method: method.to_owned(),
+        target: target.to_owned(),
+        headers,
+        body,
+    }))
 }
 
 fn http_backend(request: &Request, root: &Path) -> (u16, String, Vec<u8>) {
-    let (path, query) = request.target.split_once('?').unwrap_or((&request.target, ""));
+    let (path, query) = request
+        .target
+        .split_once('?')
+        .unwrap_or((&request.target, ""));
     let header = |name: &str| request.headers.get(name).cloned().unwrap_or_default();
     let mut child = (git_command(root).arg("http-backend"))
         .env("GIT_PROJECT_ROOT", root)
@@ -209,6 +263,8 @@ fn http_backend(request: &Request, root: &Path) -> (u16, String, Vec<u8>) {
     });
     let (head, body) = output.split_once_str("\r\n\r\n").unwrap();
     let head = head.to_str().unwrap();
-    let status = head.split_once("Status: ").map_or(200, |(_, rest)| rest[..3].parse().unwrap());
+    let status = head
+        .split_once("Status: ")
+        .map_or(200, |(_, rest)| rest[..3].parse().unwrap());
     (status, format!("{head}\r\n"), body.to_vec())
 }

@@ -13,7 +13,10 @@ use crate::{
 };
 
 pub fn run(workspace: &Workspace, console: &Console) -> Result<Exit> {
-    let Routing { config, files: config_files } = routing::load(workspace, console)?;
+    let Routing {
+        config,
+        files: config_files,
+    } = routing::load(workspace, console)?;
     let (repository, commit) = (&workspace.repository, workspace.own_commit());
     let list_tracked = || Ok(repository.files(commit)?);
     let planner = Planner::new(&config, &list_tracked);
@@ -23,15 +26,25 @@ pub fn run(workspace: &Workspace, console: &Console) -> Result<Exit> {
         .filter(|file| is_workflow_path(&file.path))
         .filter_map(|file| file.path.to_str().ok())
         .collect();
-    let contents = repository.read_files(commit, &paths)?.into_iter().map(Option::unwrap_or_default);
+    let contents = repository
+        .read_files(commit, &paths)?
+        .into_iter()
+        .map(Option::unwrap_or_default);
     let workflows: Vec<_> = paths
         .iter()
         .zip(contents)
         .map(|(path, bytes)| files::source_from(path, &bytes[..]))
         .collect::<Result<_>>()?;
 
-    let findings =
-        audit::audit(&planner, if config.is_filters_input { &[] } else { &config_files }, &workflows)?;
+    let findings = audit::audit(
+        &planner,
+        if config.is_filters_input {
+            &[]
+        } else {
+            &config_files
+        },
+        &workflows,
+    )?;
     render::check::show(console, &findings, config.tests.len())?;
     Ok(Exit::green_if(findings.count(Severity::Error) == 0))
 }

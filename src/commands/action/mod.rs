@@ -27,7 +27,9 @@ enum Command {
 
 pub fn console() -> Console {
     Console::Runner {
-        summary: std::env::var_os("GITHUB_STEP_SUMMARY").filter(|path| !path.is_empty()).map(PathBuf::from),
+        summary: std::env::var_os("GITHUB_STEP_SUMMARY")
+            .filter(|path| !path.is_empty())
+            .map(PathBuf::from),
     }
 }
 
@@ -39,14 +41,20 @@ pub fn run(console: &Console) -> Result<Exit> {
         ("check", Command::Check),
         ("results", Command::Results),
     ];
-    match Problem::choose("`command`", inputs.command.get().unwrap_or("plan"), commands)? {
+    match Problem::choose(
+        "`command`",
+        inputs.command.get().unwrap_or("plan"),
+        commands,
+    )? {
         Command::Plan => {
             // Planning instead would make a gate that is always green.
-            for (input, name, command) in
-                [(&inputs.needs, "needs", "gate"), (&inputs.reports, "reports", "results")]
-            {
+            for (input, name, command) in [
+                (&inputs.needs, "needs", "gate"),
+                (&inputs.reports, "reports", "results"),
+            ] {
                 if input.get().is_some() {
-                    let problem = Problem::new(format!("`{name}` is given, but the command is `plan`"));
+                    let problem =
+                        Problem::new(format!("`{name}` is given, but the command is `plan`"));
                     return Err(problem.help(format!("add `command: {command}`")).into());
                 }
             }
@@ -55,9 +63,14 @@ pub fn run(console: &Console) -> Result<Exit> {
         }
         Command::Check => check::run(&Workspace::open(environment, inputs)?, console),
         Command::Gate => {
-            let missing =
-                || Problem::new("the gate has no `needs` input").help("pass `needs: ${{ toJSON(needs) }}`");
-            gate::judge(&Source::input("needs", inputs.needs.get().ok_or_else(missing)?), console)
+            let missing = || {
+                Problem::new("the gate has no `needs` input")
+                    .help("pass `needs: ${{ toJSON(needs) }}`")
+            };
+            gate::judge(
+                &Source::input("needs", inputs.needs.get().ok_or_else(missing)?),
+                console,
+            )
         }
         Command::Results => {
             let outputs = Outputs::open(&environment)?;
@@ -74,11 +87,14 @@ fn results_args() -> Result<results::Args> {
     let inputs = Inputs::by_name()?;
     let mut words = vec!["results".to_owned()];
     for flag in results::Args::command().get_arguments() {
-        let Some((name, input)) = flag.get_long().and_then(|name| inputs.get_key_value(name)) else {
+        let Some((name, input)) = flag.get_long().and_then(|name| inputs.get_key_value(name))
+        else {
             continue;
         };
         let may_be_bare = !flag.get_action().takes_values()
-            || flag.get_num_args().is_some_and(|count| count.min_values() == 0);
+            || flag
+                .get_num_args()
+                .is_some_and(|count| count.min_values() == 0);
         match input.trim().to_lowercase().parse::<bool>() {
             Ok(is_on) if may_be_bare => words.extend(is_on.then(|| format!("--{name}"))),
             _ => words.extend(
@@ -92,8 +108,12 @@ fn results_args() -> Result<results::Args> {
     }
     results::Args::try_parse_from(words).map_err(|error| {
         let text = error.to_string();
-        let cause =
-            text.trim_start_matches("error: ").split("\n\n").next().unwrap_or_default().split_whitespace();
+        let cause = text
+            .trim_start_matches("error: ")
+            .split("\n\n")
+            .next()
+            .unwrap_or_default()
+            .split_whitespace();
         Problem::new(cause.collect::<Vec<_>>().join(" "))
             .help("each flag of `results` is an input of the same name")
             .into()

@@ -28,16 +28,30 @@ use crate::{
 };
 
 pub fn run(workspace: &Workspace, outputs: Outputs, console: &Console) -> Result<Exit> {
-    let Workspace { inputs, repository, event, .. } = workspace;
+    let Workspace {
+        inputs,
+        repository,
+        event,
+        ..
+    } = workspace;
     let format = ListFormat::from_input(inputs.list_files.get())?;
     let choices = [("full", false), ("fail", true)];
-    let fails_without_diff =
-        Problem::choose("`on-no-diff`", inputs.on_no_diff.get().unwrap_or("full"), choices)?;
+    let fails_without_diff = Problem::choose(
+        "`on-no-diff`",
+        inputs.on_no_diff.get().unwrap_or("full"),
+        choices,
+    )?;
     let Routing { config, files } = routing::load(workspace, console)?;
-    workspace.ignored_inputs().into_iter().for_each(|warning| console.warning(&Problem::new(warning)));
+    workspace
+        .ignored_inputs()
+        .into_iter()
+        .for_each(|warning| console.warning(&Problem::new(warning)));
 
     let compared = compare(workspace, &config, console, !fails_without_diff)?;
-    let diff = compared.as_ref().map(|(diff, _)| diff).map_err(String::as_str);
+    let diff = compared
+        .as_ref()
+        .map(|(diff, _)| diff)
+        .map_err(String::as_str);
     if let (Err(reason), true) = (diff, fails_without_diff) {
         console.error(
             &Problem::new(format!("there is no diff: {reason}"))
@@ -55,21 +69,41 @@ pub fn run(workspace: &Workspace, outputs: Outputs, console: &Console) -> Result
     });
     let list_tracked = || Ok(repository.files(head.clone()?)?);
     let planner = Planner::new(&config, &list_tracked);
-    let own_files =
-        &OwnFiles { config: files, workflows: Vec::from_iter(workspace.environment.workflow_file()) };
+    let own_files = &OwnFiles {
+        config: files,
+        workflows: Vec::from_iter(workspace.environment.workflow_file()),
+    };
     let failures = planner.failed_tests(own_files)?;
     if !failures.is_empty() {
-        failures.iter().for_each(|failure| console.problem(Severity::Error, Some("test-failed"), failure));
+        failures
+            .iter()
+            .for_each(|failure| console.problem(Severity::Error, Some("test-failed"), failure));
         return Ok(Exit::Red);
     }
     let changes = diff.map(|diff| &diff.changes[..]);
-    let plan = planner.plan(Situation { changes, own_files, github: &event.context })?;
+    let plan = planner.plan(Situation {
+        changes,
+        own_files,
+        github: &event.context,
+    })?;
 
     let comparison = compared.as_ref().ok().map(|(_, comparison)| comparison);
-    let object = plan
-        .to_object(comparison.map(|c| c.base.to_string()), head.as_ref().ok().map(|head| head.to_string()));
-    let directory = inputs.files_dir.get().map(|directory| workspace.directory.join(directory));
-    publish::plan(&planner, &plan, &object, &Lists { format, directory }, outputs, console)?;
+    let object = plan.to_object(
+        comparison.map(|c| c.base.to_string()),
+        head.as_ref().ok().map(|head| head.to_string()),
+    );
+    let directory = inputs
+        .files_dir
+        .get()
+        .map(|directory| workspace.directory.join(directory));
+    publish::plan(
+        &planner,
+        &plan,
+        &object,
+        &Lists { format, directory },
+        outputs,
+        console,
+    )?;
 
     let sizes = match event.pull_request() {
         Some(_) => repository.check_sizes(diff, &config.size)?,
@@ -89,7 +123,9 @@ fn compare(
     let with_diff = |comparison: Comparison| {
         let diff = match comparison.head {
             Some(head) => workspace.repository.diff(Some(comparison.base), head),
-            None => workspace.repository.diff_with_working_tree(comparison.base, false),
+            None => workspace
+                .repository
+                .diff_with_working_tree(comparison.base, false),
         };
         Ok((diff?, comparison))
     };
@@ -99,12 +135,20 @@ fn compare(
         Ok(comparison) => or_reason(with_diff(comparison))?,
     };
     if let (Err(reason), true) = (&compared, warns) {
-        console.warning(&Problem::new(format!("There is no diff, so everything runs: {reason}")));
+        console.warning(&Problem::new(format!(
+            "There is no diff, so everything runs: {reason}"
+        )));
     }
     Ok(compared)
 }
 
-fn describe(Comparison { base, head, description }: &Comparison) -> Prose {
+fn describe(
+    Comparison {
+        base,
+        head,
+        description,
+    }: &Comparison,
+) -> Prose {
     let head = head.map(|head| format!("{head:.10}")).unwrap_or_default();
     prose![description, ", ", code(format!("{base:.10}..{head}"))]
 }

@@ -32,12 +32,18 @@ pub fn plan<'a>(
     mut outputs: Outputs,
     console: &Console,
 ) -> Result<()> {
-    let listed = listed_files(planner, plan, lists.format.is_some() || lists.directory.is_some())?;
+    let listed = listed_files(
+        planner,
+        plan,
+        lists.format.is_some() || lists.directory.is_some(),
+    )?;
     if let (Some(directory), Some(listed)) = (&lists.directory, listed) {
         write_lists(directory, listed)?;
     }
     for (name, output) in plan.config.output_names() {
-        let Some(value) = value_of(output, plan, object, listed, lists.format)? else { continue };
+        let Some(value) = value_of(output, plan, object, listed, lists.format)? else {
+            continue;
+        };
         if value.len() > LONGEST_PASSABLE {
             let message = format!(
                 "the output `{name}` is whole, but at {} bytes it is too long for GitHub to pass on",
@@ -63,14 +69,18 @@ fn listed_files<'a>(
     }
     match planner.tracked() {
         Err(_) if !wants_lists => Ok(None),
-        tracked => tracked.map(Some).context("a full run lists every tracked file, and those cannot be read"),
+        tracked => tracked
+            .map(Some)
+            .context("a full run lists every tracked file, and those cannot be read"),
     }
 }
 
 fn write_lists(directory: &Path, listed: &Matches) -> Result<()> {
     for (index, filter) in listed.config.filters.iter().enumerate() {
-        let list: Vec<u8> =
-            listed.files(index).flat_map(|file| file.path.iter().copied().chain([0])).collect();
+        let list: Vec<u8> = listed
+            .files(index)
+            .flat_map(|file| file.path.iter().copied().chain([0]))
+            .collect();
         let name = if filter.name.starts_with('.') {
             encoded(&filter.name).replacen('.', "%2E", 1)
         } else {
@@ -95,15 +105,20 @@ fn value_of(
         // With no tree to count, `_count > 0` must still agree with the filter.
         Output::Count(index) => json(&listed.map_or(1, |listed| listed.count(index))),
         Output::Files(index) => {
-            return Ok(format
-                .zip(listed)
-                .map(|(format, listed)| format.write(listed.files(index).map(|file| &file.path[..]))));
+            return Ok(format.zip(listed).map(|(format, listed)| {
+                format.write(listed.files(index).map(|file| &file.path[..]))
+            }));
         }
         Output::Composed(index) => json(&plan.values.outputs[index]),
         Output::Run(index) => json(&object.run[index]),
         Output::Matrix(index) => json(&object.matrix[&plan.config.jobs[index].name]),
         Output::Changes => json(
-            &object.filters.iter().filter(|&(_, &value)| value).map(|(name, _)| name).collect::<Vec<_>>(),
+            &object
+                .filters
+                .iter()
+                .filter(|&(_, &value)| value)
+                .map(|(name, _)| name)
+                .collect::<Vec<_>>(),
         ),
         Output::Full => json(&object.full),
         Output::Plan => json(object),

@@ -35,8 +35,9 @@ pub fn load(workspace: &Workspace, console: &Console) -> Result<Routing> {
     };
     warnings.iter().for_each(|warning| console.warning(warning));
     if let Some(limit) = inputs.max_file_size.get() {
-        config.size.bytes = size::parse_limit(limit)
-            .map_err(|problem| problem.at(&Source::input("max-file-size", limit).place(0..limit.len())))?;
+        config.size.bytes = size::parse_limit(limit).map_err(|problem| {
+            problem.at(&Source::input("max-file-size", limit).place(0..limit.len()))
+        })?;
     }
     if let Some(patterns) = inputs.allow_large_files.get() {
         config.size.allow = allowed_paths(patterns)?;
@@ -63,5 +64,11 @@ fn allowed_paths(input: &str) -> Result<Paths, Problem> {
         .entries()
         .map(|line| reader.pattern(line.text().trim(), line.clone()))
         .collect::<Result<_, _>>()?;
-    Ok(Paths { quantifier: Quantifier::Config, rules: vec![Rule { statuses: None, entries }] })
+    Ok(Paths {
+        quantifier: Quantifier::Config,
+        rules: vec![Rule {
+            statuses: None,
+            entries,
+        }],
+    })
 }

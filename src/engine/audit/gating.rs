@@ -9,11 +9,23 @@ use crate::engine::{
 };
 
 pub fn check(config: &Config, Routed { workflow, planner }: Routed, findings: &mut Findings) {
-    for job in config.jobs.iter().filter(|job| workflow.job(&job.name).is_none()) {
-        let problem = job.place.problem(format!("{} has no job `{}`", workflow.source.name, job.name));
-        let unplanned =
-            workflow.jobs().filter(|other| config.job(other.id()).is_none()).map(|other| other.id());
-        let help = format!("add it to the workflow, or rename it: {}", suggestion(&job.name, unplanned));
+    for job in config
+        .jobs
+        .iter()
+        .filter(|job| workflow.job(&job.name).is_none())
+    {
+        let problem = job.place.problem(format!(
+            "{} has no job `{}`",
+            workflow.source.name, job.name
+        ));
+        let unplanned = workflow
+            .jobs()
+            .filter(|other| config.job(other.id()).is_none())
+            .map(|other| other.id());
+        let help = format!(
+            "add it to the workflow, or rename it: {}",
+            suggestion(&job.name, unplanned)
+        );
         findings.error("job-not-in-workflow", problem.help(help));
     }
     match workflow.gate() {
@@ -25,8 +37,9 @@ pub fn check(config: &Config, Routed { workflow, planner }: Routed, findings: &m
         }
         None if config.jobs.is_empty() => {}
         None => {
-            let problem =
-                workflow.place(planner.job.key).problem("this workflow plans jobs, but has no gate");
+            let problem = workflow
+                .place(planner.job.key)
+                .problem("this workflow plans jobs, but has no gate");
             let help = "a skipped job passes a required check; add a last job with `command: gate`, and require that";
             findings.error("no-gate", problem.help(help));
         }
@@ -35,21 +48,32 @@ pub fn check(config: &Config, Routed { workflow, planner }: Routed, findings: &m
 
 fn coverage(config: &Config, workflow: &Workflow, gate: Step, findings: &mut Findings) {
     let gate = gate.job;
-    for job in workflow.jobs().filter(|job| !job.is(gate.id()) && !gate.needs_directly(job.id())) {
-        let (id, help) = (job.id(), format!("add `{}` to the `needs` of `{}`", job.id(), gate.id()));
+    for job in workflow
+        .jobs()
+        .filter(|job| !job.is(gate.id()) && !gate.needs_directly(job.id()))
+    {
+        let (id, help) = (
+            job.id(),
+            format!("add `{}` to the `needs` of `{}`", job.id(), gate.id()),
+        );
         match config.job(id).map(|index| &config.jobs[index]) {
             Some(planned) if !planned.required => {}
             Some(_) => {
-                let place = workflow.place(gate.node.entry("needs").map_or(gate.key, |(key, _)| key));
-                let problem = place.problem(format!("the gate does not need the planned job `{id}`"));
+                let place =
+                    workflow.place(gate.node.entry("needs").map_or(gate.key, |(key, _)| key));
+                let problem =
+                    place.problem(format!("the gate does not need the planned job `{id}`"));
                 findings.error("job-not-in-gate", problem.help(help));
             }
             None if workflow.upstream(job).contains(&gate.id().to_lowercase()) => {}
             None => {
-                let problem =
-                    workflow.place(job.key).problem(format!("`{id}` can fail while the gate stays green"));
-                let help =
-                    format!("{help}, or make it need `{}`, or plan it with `required: false`", gate.id());
+                let problem = workflow
+                    .place(job.key)
+                    .problem(format!("`{id}` can fail while the gate stays green"));
+                let help = format!(
+                    "{help}, or make it need `{}`, or plan it with `required: false`",
+                    gate.id()
+                );
                 findings.error("ungated-job", problem.help(help));
             }
         }
@@ -58,8 +82,10 @@ fn coverage(config: &Config, workflow: &Workflow, gate: Step, findings: &mut Fin
 
 fn always_runs(workflow: &Workflow, gate: Step, findings: &mut Findings) {
     let is_always = |node: &Node| {
-        condition_of(node)
-            .is_some_and(|text| text.replace([' ', '(', ')'], "").eq_ignore_ascii_case("always"))
+        condition_of(node).is_some_and(|text| {
+            text.replace([' ', '(', ')'], "")
+                .eq_ignore_ascii_case("always")
+        })
     };
     let mut report = |place: Option<&Node>, message: &str, help: &str| {
         let place = place.map_or_else(|| workflow.place(gate.job.key), |node| workflow.place(node));
@@ -67,7 +93,11 @@ fn always_runs(workflow: &Workflow, gate: Step, findings: &mut Findings) {
     };
     if !is_always(gate.job.node) {
         let message = "the gate can be skipped, and a skipped job passes a required check";
-        report(gate.job.node.get("if"), message, "give the job `if: always()`, with nothing else");
+        report(
+            gate.job.node.get("if"),
+            message,
+            "give the job `if: always()`, with nothing else",
+        );
     }
     if gate.node.get("if").is_some() && !is_always(gate.node) {
         report(
@@ -76,24 +106,37 @@ fn always_runs(workflow: &Workflow, gate: Step, findings: &mut Findings) {
             "remove this `if`",
         );
     }
-    for setting in [gate.job.node, gate.node].into_iter().filter_map(|node| node.get("continue-on-error")) {
+    for setting in [gate.job.node, gate.node]
+        .into_iter()
+        .filter_map(|node| node.get("continue-on-error"))
+    {
         if setting.text().is_some_and(|value| value != "false") {
-            report(Some(setting), "the gate cannot fail with `continue-on-error`", "remove it");
+            report(
+                Some(setting),
+                "the gate cannot fail with `continue-on-error`",
+                "remove it",
+            );
         }
     }
 }
 
 fn hidden_failures(config: &Config, workflow: &Workflow, gate: Step, findings: &mut Findings) {
     let is_required = |id: &str| {
-        gate.job.needs_directly(id) && config.job(id).is_none_or(|index| config.jobs[index].required)
+        gate.job.needs_directly(id)
+            && config
+                .job(id)
+                .is_none_or(|index| config.jobs[index].required)
     };
     for job in workflow.jobs().filter(|job| is_required(job.id())) {
-        if let Some(setting) =
-            job.node.get("continue-on-error").filter(|node| node.text().is_some_and(|text| text == "true"))
+        if let Some(setting) = job
+            .node
+            .get("continue-on-error")
+            .filter(|node| node.text().is_some_and(|text| text == "true"))
         {
-            let problem = workflow
-                .place(setting)
-                .problem(format!("the gate sees `{}` succeed even when it fails", job.id()));
+            let problem = workflow.place(setting).problem(format!(
+                "the gate sees `{}` succeed even when it fails",
+                job.id()
+            ));
             findings.warning(
                 "hidden-failure",
                 problem.help("remove this, or plan the job with `required: false`"),
@@ -104,13 +147,19 @@ fn hidden_failures(config: &Config, workflow: &Workflow, gate: Step, findings: &
 
 fn path_triggers(workflow: &Workflow, findings: &mut Findings) {
     for (_, trigger) in workflow.root.get("on").into_iter().flat_map(Node::entries) {
-        for (key, _) in ["paths", "paths-ignore"].into_iter().filter_map(|key| trigger.entry(key)) {
+        for (key, _) in ["paths", "paths-ignore"]
+            .into_iter()
+            .filter_map(|key| trigger.entry(key))
+        {
             let message = format!(
                 "`{}` can keep this workflow from starting, and then the gate never reports",
                 key.value
             );
             let problem = workflow.place(key).problem(message);
-            findings.error("path-trigger", problem.help("remove it, and route those paths in the config"));
+            findings.error(
+                "path-trigger",
+                problem.help("remove it, and route those paths in the config"),
+            );
         }
     }
 }

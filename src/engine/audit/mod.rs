@@ -28,15 +28,26 @@ pub struct Findings(pub Vec<Finding>);
 
 impl Findings {
     pub fn error(&mut self, id: &'static str, problem: Problem) {
-        self.0.push(Finding { id, severity: Severity::Error, problem });
+        self.0.push(Finding {
+            id,
+            severity: Severity::Error,
+            problem,
+        });
     }
 
     pub fn warning(&mut self, id: &'static str, problem: Problem) {
-        self.0.push(Finding { id, severity: Severity::Warning, problem });
+        self.0.push(Finding {
+            id,
+            severity: Severity::Warning,
+            problem,
+        });
     }
 
     pub fn count(&self, severity: Severity) -> usize {
-        self.0.iter().filter(|finding| finding.severity == severity).count()
+        self.0
+            .iter()
+            .filter(|finding| finding.severity == severity)
+            .count()
     }
 }
 
@@ -48,21 +59,38 @@ struct Routed<'w> {
 }
 
 /// `config_files` is as in `OwnFiles`. It is empty for the `filters` input, whose workflow is not audited.
-pub fn audit(planner: &Planner, config_files: &[String], workflows: &[Arc<Source>]) -> Result<Findings> {
+pub fn audit(
+    planner: &Planner,
+    config_files: &[String],
+    workflows: &[Arc<Source>],
+) -> Result<Findings> {
     let (config, config_file) = (planner.config, config_files.first());
     let mut findings = Findings::default();
     let mut parsed = Vec::new();
     for source in workflows {
         match Workflow::read(source) {
             Ok(workflow) => parsed.push(workflow),
-            Err(problem) if source.text.contains("ci-router") => findings.error("invalid-workflow", problem),
+            Err(problem) if source.text.contains("ci-router") => {
+                findings.error("invalid-workflow", problem)
+            }
             Err(_) => {}
         }
     }
-    let as_routed = |workflow| Some(Routed { workflow, planner: Workflow::planner(workflow, config_file?)? });
+    let as_routed = |workflow| {
+        Some(Routed {
+            workflow,
+            planner: Workflow::planner(workflow, config_file?)?,
+        })
+    };
     let routed: Vec<Routed> = parsed.iter().filter_map(as_routed).collect();
-    let workflows = routed.iter().map(|routed| routed.workflow.source.name.clone()).collect();
-    let own_files = OwnFiles { config: config_files.to_vec(), workflows };
+    let workflows = routed
+        .iter()
+        .map(|routed| routed.workflow.source.name.clone())
+        .collect();
+    let own_files = OwnFiles {
+        config: config_files.to_vec(),
+        workflows,
+    };
 
     for failure in planner.failed_tests(&own_files)? {
         findings.error("test-failed", failure);
@@ -71,7 +99,9 @@ pub fn audit(planner: &Planner, config_files: &[String], workflows: &[Arc<Source
     reachability::negated_filters(config, &mut findings);
     reachability::each_selects_all(config, &mut findings);
     if let (Some(path), []) = (config_file, &routed[..]) {
-        let problem = Problem::new(format!("no workflow plans from {path}, so none was audited"));
+        let problem = Problem::new(format!(
+            "no workflow plans from {path}, so none was audited"
+        ));
         findings.warning(
             "no-workflow",
             problem.help(
@@ -99,7 +129,10 @@ pub fn audit(planner: &Planner, config_files: &[String], workflows: &[Arc<Source
     findings.0.retain(|Finding { problem, .. }| {
         seen.insert((
             problem.message.clone(),
-            problem.place.as_ref().map(|place| (place.source.name.clone(), place.bytes.start)),
+            problem
+                .place
+                .as_ref()
+                .map(|place| (place.source.name.clone(), place.bytes.start)),
         ))
     });
     findings.0.sort_by_key(|finding| finding.severity);

@@ -22,7 +22,9 @@ pub struct Scope<'a> {
 impl Condition {
     pub fn holds(&self, scope: &Scope) -> Result<bool, Problem> {
         let value = parse(&self.text).and_then(|tree| scope.evaluate(&tree));
-        value.map(|value| value.as_boolean()).map_err(|problem| problem.at(&self.place))
+        value
+            .map(|value| value.as_boolean())
+            .map_err(|problem| problem.at(&self.place))
     }
 }
 
@@ -32,16 +34,28 @@ impl Scope<'_> {
             return Ok(Evaluation::Boolean((self.value_of)(variable)));
         }
         match &expression.inner {
-            Expr::UnExpr { expr, .. } => Ok(Evaluation::Boolean(!self.evaluate(expr)?.as_boolean())),
-            Expr::BinExpr(binary) => self.binary(self.evaluate(&binary.lhs)?, &binary.op, &binary.rhs),
+            Expr::UnExpr { expr, .. } => {
+                Ok(Evaluation::Boolean(!self.evaluate(expr)?.as_boolean()))
+            }
+            Expr::BinExpr(binary) => {
+                self.binary(self.evaluate(&binary.lhs)?, &binary.op, &binary.rhs)
+            }
             Expr::Context(context) => self.access(&context.parts),
             Expr::Call(call) => self.call(call, expression),
             other => Ok(other.consteval().unwrap_or(Evaluation::Null)),
         }
     }
 
-    fn binary(&self, left: Evaluation, op: &BinOp, right: &SpannedExpr) -> Result<Evaluation, Problem> {
-        if matches!((op, left.as_boolean()), (BinOp::And, false) | (BinOp::Or, true)) {
+    fn binary(
+        &self,
+        left: Evaluation,
+        op: &BinOp,
+        right: &SpannedExpr,
+    ) -> Result<Evaluation, Problem> {
+        if matches!(
+            (op, left.as_boolean()),
+            (BinOp::And, false) | (BinOp::Or, true)
+        ) {
             return Ok(left);
         }
         let right = self.evaluate(right)?;
@@ -75,9 +89,14 @@ impl Scope<'_> {
                 _ => None,
             };
             is_list |= key.is_none();
-            values = values.into_iter().flat_map(|value| members(value, key.as_ref())).collect();
+            values = values
+                .into_iter()
+                .flat_map(|value| members(value, key.as_ref()))
+                .collect();
         }
-        let mut values = values.into_iter().map(|value| value.clone().try_into().unwrap_or(Evaluation::Null));
+        let mut values = values
+            .into_iter()
+            .map(|value| value.clone().try_into().unwrap_or(Evaluation::Null));
         Ok(if is_list {
             Evaluation::Array(values.collect())
         } else {
@@ -88,7 +107,10 @@ impl Scope<'_> {
     /// The library evaluates calls on constants only, so the arguments are made constants first.
     fn call(&self, call: &Call, whole: &SpannedExpr) -> Result<Evaluation, Problem> {
         let failed = |cause: &str| Problem::new(format!("`{}` failed: {cause}", whole.origin.raw));
-        let spanned = |inner| SpannedExpr { origin: whole.origin, inner };
+        let spanned = |inner| SpannedExpr {
+            origin: whole.origin,
+            inner,
+        };
         let (mut args, mut sizes) = (Vec::new(), Vec::new());
         for argument in &call.args {
             let value = self.evaluate(argument)?;
@@ -101,16 +123,20 @@ impl Scope<'_> {
         }
         let largest_other = sizes[1..].iter().max().copied().unwrap_or(0);
         let multiplies = matches!(call.func, Function::Format | Function::Join);
-        if sizes[0].saturating_mul(if multiplies { largest_other.max(1) } else { 1 }) > MAX_RESULT_BYTES {
+        if sizes[0].saturating_mul(if multiplies { largest_other.max(1) } else { 1 })
+            > MAX_RESULT_BYTES
+        {
             return Err(failed("its arguments are too large"));
         }
         let func = call.func;
-        Expr::Call(Call { func, args }).consteval().ok_or_else(|| match func {
-            Function::FromJSON => {
-                failed("its argument is not JSON").help("give a default: fromJSON(x || 'null')")
-            }
-            _ => failed("its arguments do not fit"),
-        })
+        Expr::Call(Call { func, args })
+            .consteval()
+            .ok_or_else(|| match func {
+                Function::FromJSON => {
+                    failed("its argument is not JSON").help("give a default: fromJSON(x || 'null')")
+                }
+                _ => failed("its arguments do not fit"),
+            })
     }
 }
 
@@ -125,7 +151,10 @@ fn members<'v>(value: &'v Json, key: Option<&Evaluation>) -> Vec<&'v Json> {
         (Json::Object(fields), Some(key)) => {
             let key = key.sema().to_string();
             Vec::from_iter(
-                fields.iter().find(|(name, _)| name.eq_ignore_ascii_case(&key)).map(|(_, value)| value),
+                fields
+                    .iter()
+                    .find(|(name, _)| name.eq_ignore_ascii_case(&key))
+                    .map(|(_, value)| value),
             )
         }
         _ => Vec::new(),

@@ -11,7 +11,11 @@ const MAX_STEPS: usize = 2000;
 impl Condition {
     /// True if `other` provably holds whenever this does, judged by their `&&`, `||` and shared parts.
     pub fn implies(&self, other: &Self, names: &Names, outputs: &[&Self]) -> bool {
-        let prover = Prover { names, outputs, steps: Cell::new(0) };
+        let prover = Prover {
+            names,
+            outputs,
+            steps: Cell::new(0),
+        };
         matches!((parse(&self.text), parse(&other.text)), (Ok(a), Ok(b)) if prover.implies(&a, &b))
     }
 }
@@ -42,7 +46,8 @@ impl Prover<'_> {
             _ => None,
         };
         operands(a, BinOp::And).is_some_and(|parts| parts.iter().any(|part| self.implies(part, b)))
-            || operands(b, BinOp::Or).is_some_and(|parts| parts.iter().any(|part| self.implies(a, part)))
+            || operands(b, BinOp::Or)
+                .is_some_and(|parts| parts.iter().any(|part| self.implies(a, part)))
             || definition(a).is_some_and(|a| self.implies(&a, b))
             || definition(b).is_some_and(|b| self.implies(a, &b))
     }

@@ -4,7 +4,9 @@ mod evaluate;
 mod implication;
 
 use foldhash::HashMap;
-use github_actions_expressions::{Error, Expr, SpannedExpr, call::Function, literal::Literal, op::BinOp};
+use github_actions_expressions::{
+    Error, Expr, SpannedExpr, call::Function, literal::Literal, op::BinOp,
+};
 
 pub use self::evaluate::Scope;
 use super::{
@@ -61,10 +63,22 @@ pub struct Names(HashMap<String, Variable>);
 impl Names {
     pub const RESERVED: [&str; 6] = ["full", "only", "github", "true", "false", "null"];
 
-    pub fn new<'a>(filters: impl Iterator<Item = &'a str>, outputs: impl Iterator<Item = &'a str>) -> Self {
-        let filters = filters.enumerate().map(|(index, name)| (name.to_lowercase(), Variable::Filter(index)));
-        let outputs = outputs.enumerate().map(|(index, name)| (name.to_lowercase(), Variable::Output(index)));
-        Self(filters.chain(outputs).chain([("full".to_owned(), Variable::Full)]).collect())
+    pub fn new<'a>(
+        filters: impl Iterator<Item = &'a str>,
+        outputs: impl Iterator<Item = &'a str>,
+    ) -> Self {
+        let filters = filters
+            .enumerate()
+            .map(|(index, name)| (name.to_lowercase(), Variable::Filter(index)));
+        let outputs = outputs
+            .enumerate()
+            .map(|(index, name)| (name.to_lowercase(), Variable::Output(index)));
+        Self(
+            filters
+                .chain(outputs)
+                .chain([("full".to_owned(), Variable::Full)])
+                .collect(),
+        )
     }
 
     /// The variable that `expression` is, if it is one.
@@ -82,8 +96,12 @@ impl Names {
     }
 
     fn sorted(&self, keep: impl Fn(&Variable) -> bool) -> Vec<&str> {
-        let mut names: Vec<&str> =
-            self.0.iter().filter(|(_, v)| keep(v)).map(|(name, _)| &name[..]).collect();
+        let mut names: Vec<&str> = self
+            .0
+            .iter()
+            .filter(|(_, v)| keep(v))
+            .map(|(name, _)| &name[..])
+            .collect();
         names.sort_unstable();
         names
     }
@@ -103,35 +121,48 @@ impl Condition {
         parse(&text)
             .and_then(|tree| check(&tree, names, &mut variables))
             .map_err(|problem| problem.at(&place))?;
-        Ok(Self { text, place, variables })
+        Ok(Self {
+            text,
+            place,
+            variables,
+        })
     }
 
     /// The first filter that stands directly under a `!`.
     pub fn negated_filter(&self, names: &Names) -> Option<usize> {
         fn find(expression: &Expr, names: &Names) -> Option<usize> {
             match expression {
-                Expr::UnExpr { expr, .. } if let Some(Variable::Filter(filter)) = names.variable(expr) => {
+                Expr::UnExpr { expr, .. }
+                    if let Some(Variable::Filter(filter)) = names.variable(expr) =>
+                {
                     Some(filter)
                 }
-                _ => children(expression).into_iter().find_map(|child| find(child, names)),
+                _ => children(expression)
+                    .into_iter()
+                    .find_map(|child| find(child, names)),
             }
         }
         find(&parse(&self.text).ok()?.inner, names)
     }
 
     pub fn is_constant(&self, value: bool) -> bool {
-        self.text.eq_ignore_ascii_case(if value { "true" } else { "false" })
+        self.text
+            .eq_ignore_ascii_case(if value { "true" } else { "false" })
     }
 }
 
 /// An expression without the optional `${{ }}` around it.
 pub fn unwrapped(text: &str) -> &str {
     let text = text.trim();
-    text.strip_prefix("${{").and_then(|inner| inner.strip_suffix("}}")).unwrap_or(text).trim()
+    text.strip_prefix("${{")
+        .and_then(|inner| inner.strip_suffix("}}"))
+        .unwrap_or(text)
+        .trim()
 }
 
 pub fn parse(text: &str) -> Result<SpannedExpr<'_>, Problem> {
-    if text.len() > MAX_BYTES || text.matches(['&', '|', '=', '<', '>']).count() > 2 * MAX_OPERATORS {
+    if text.len() > MAX_BYTES || text.matches(['&', '|', '=', '<', '>']).count() > 2 * MAX_OPERATORS
+    {
         return Err(Problem::new(format!(
             "this condition is longer than {MAX_BYTES} bytes or {MAX_OPERATORS} operators"
         ))
@@ -153,7 +184,9 @@ pub fn parse(text: &str) -> Result<SpannedExpr<'_>, Problem> {
 
 /// `a.b['c']` as its lower-cased names. None for anything but a plain chain of names.
 pub fn path_of(expression: &Expr) -> Option<Vec<String>> {
-    let Expr::Context(context) = expression else { return None };
+    let Expr::Context(context) = expression else {
+        return None;
+    };
     context.parts.iter().map(|part| name_of(part)).collect()
 }
 
@@ -180,7 +213,11 @@ pub fn children<'a, 'src>(expression: &'a Expr<'src>) -> Vec<&'a SpannedExpr<'sr
 }
 
 /// Refuses what GitHub would quietly read as false, and so turn into a skipped job.
-fn check(expression: &SpannedExpr, names: &Names, variables: &mut Vec<Variable>) -> Result<(), Problem> {
+fn check(
+    expression: &SpannedExpr,
+    names: &Names,
+    variables: &mut Vec<Variable>,
+) -> Result<(), Problem> {
     if let Some(variable) = names.variable(expression) {
         variables.push(variable);
         return Ok(());
@@ -190,28 +227,44 @@ fn check(expression: &SpannedExpr, names: &Names, variables: &mut Vec<Variable>)
             let name = |index: usize| context.parts.get(index).and_then(|part| name_of(part));
             match (name(0).unwrap_or_default().as_str(), name(1)) {
                 ("github", Some(property)) if !GITHUB_PROPERTIES.contains(&property.as_str()) => {
-                    return Err(Problem::unknown("property of `github`", &property, GITHUB_PROPERTIES));
+                    return Err(Problem::unknown(
+                        "property of `github`",
+                        &property,
+                        GITHUB_PROPERTIES,
+                    ));
                 }
                 ("github", _) => {}
                 ("only" | "filters", filter) => {
                     let filters = names.sorted(|variable| matches!(variable, Variable::Filter(_)));
-                    return Err(Problem::unknown("filter", &filter.unwrap_or_default(), filters));
+                    return Err(Problem::unknown(
+                        "filter",
+                        &filter.unwrap_or_default(),
+                        filters,
+                    ));
                 }
                 ("inputs", _) => {
-                    return Err(
-                        Problem::new("conditions cannot see `inputs`").help("use `github.event.inputs`")
-                    );
+                    return Err(Problem::new("conditions cannot see `inputs`")
+                        .help("use `github.event.inputs`"));
                 }
-                _ => return Err(Problem::unknown("name", expression.origin.raw, names.sorted(|_| true))),
+                _ => {
+                    return Err(Problem::unknown(
+                        "name",
+                        expression.origin.raw,
+                        names.sorted(|_| true),
+                    ));
+                }
             }
         }
         Expr::BinExpr(binary) if matches!(binary.op, BinOp::Eq | BinOp::Neq) => {
             for (one, other) in [(&binary.lhs, &binary.rhs), (&binary.rhs, &binary.lhs)] {
-                let Expr::Literal(Literal::String(text)) = &other.inner else { continue };
+                let Expr::Literal(Literal::String(text)) = &other.inner else {
+                    continue;
+                };
                 if path_of(one).is_some_and(|path| path == ["github", "event_name"]) {
                     event_name::check_spelling(text)?;
                 }
-                if names.variable(one).is_some() && ["true", "false"].contains(&text.to_lowercase().as_str())
+                if names.variable(one).is_some()
+                    && ["true", "false"].contains(&text.to_lowercase().as_str())
                 {
                     let name = one.origin.raw;
                     return Err(Problem::new(format!(
@@ -230,7 +283,9 @@ fn check(expression: &SpannedExpr, names: &Names, variables: &mut Vec<Variable>)
         }
         _ => {}
     }
-    children(expression).into_iter().try_for_each(|child| check(child, names, variables))
+    children(expression)
+        .into_iter()
+        .try_for_each(|child| check(child, names, variables))
 }
 
 /// What job ids and the names in expressions are made of.
@@ -239,5 +294,8 @@ pub fn is_name_character(c: char) -> bool {
 }
 
 pub fn is_status_function(function: &Function) -> bool {
-    matches!(function, Function::Success | Function::Always | Function::Cancelled | Function::Failure)
+    matches!(
+        function,
+        Function::Success | Function::Always | Function::Cancelled | Function::Failure
+    )
 }

@@ -23,7 +23,10 @@ pub struct ConfigFile {
     #[serde(deserialize_with = "or_empty")]
     pub routes: Vec<RouteEntry>,
     /// The jobs to plan, keyed by their ids in the workflow.
-    #[cfg_attr(test, schemars(with = "schema::Named<Option<schema::Either<schema::Condition, JobEntry>>>"))]
+    #[cfg_attr(
+        test,
+        schemars(with = "schema::Named<Option<schema::Either<schema::Condition, JobEntry>>>")
+    )]
     #[serde(deserialize_with = "or_empty")]
     pub jobs: Entries<Located<Shape<JobEntry>>>,
     /// A condition that forces a full run.
@@ -110,6 +113,8 @@ pub struct TestEntry {
 }
 
 /// A section whose entries are all commented out is an empty one.
-fn or_empty<'de, D: Deserializer<'de>, T: Default + Deserialize<'de>>(section: D) -> Result<T, D::Error> {
+fn or_empty<'de, D: Deserializer<'de>, T: Default + Deserialize<'de>>(
+    section: D,
+) -> Result<T, D::Error> {
     Option::deserialize(section).map(Option::unwrap_or_default)
 }

@@ -41,7 +41,10 @@ impl Job {
     pub fn always_runs(&self) -> bool {
         self.each.is_none()
             && self.has_a_sure_row()
-            && self.condition.as_ref().is_some_and(|condition| condition.is_constant(true))
+            && self
+                .condition
+                .as_ref()
+                .is_some_and(|condition| condition.is_constant(true))
     }
 
     /// Selecting a job whose every row has an `if` may select no row.
@@ -51,24 +54,44 @@ impl Job {
 
     /// Captures, shards and the rows themselves all give fields, and one would overwrite the other.
     fn refuse_clashing_fields(&self, filters: &[Filter]) -> Result<(), Problem> {
-        let captured = self.each.into_iter().flat_map(|filter| filters[filter].paths.includes());
-        let captured: BTreeSet<&str> = captured.flat_map(|entry| entry.pattern.capture_names()).collect();
-        let own: BTreeSet<&str> =
-            self.rows.iter().flat_map(|row| row.fields.keys()).map(String::as_str).collect();
+        let captured = self
+            .each
+            .into_iter()
+            .flat_map(|filter| filters[filter].paths.includes());
+        let captured: BTreeSet<&str> = captured
+            .flat_map(|entry| entry.pattern.capture_names())
+            .collect();
+        let own: BTreeSet<&str> = self
+            .rows
+            .iter()
+            .flat_map(|row| row.fields.keys())
+            .map(String::as_str)
+            .collect();
         let sharded = self.shards.iter().flat_map(|_| ["shard", "shards"]);
         let mut seen = BTreeSet::new();
-        match captured.into_iter().chain(own).chain(sharded).find(|name| !seen.insert(*name)) {
-            Some(name) => Err((self
-                .place
-                .problem(format!("the rows of `{}` would get the field `{name}` twice", self.name)))
+        match captured
+            .into_iter()
+            .chain(own)
+            .chain(sharded)
+            .find(|name| !seen.insert(*name))
+        {
+            Some(name) => Err((self.place.problem(format!(
+                "the rows of `{}` would get the field `{name}` twice",
+                self.name
+            )))
             .help("rename the capture or the row's field")),
             None => Ok(()),
         }
     }
 
     pub fn too_many_rows(&self, rows: usize) -> Problem {
-        let problem = format!("the job `{}` has {rows} rows, and GitHub allows {MAX_ROWS}", self.name);
-        self.place.problem(problem).help("split the job, or use fewer shards")
+        let problem = format!(
+            "the job `{}` has {rows} rows, and GitHub allows {MAX_ROWS}",
+            self.name
+        );
+        self.place
+            .problem(problem)
+            .help("split the job, or use fewer shards")
     }
 }
 
@@ -79,23 +102,35 @@ impl Reader<'_> {
         filters: &[Filter],
     ) -> Result<(Vec<Job>, Vec<usize>), Problem> {
         if let Some((name, _)) = entries.0.get(MAX_JOBS) {
-            return Err(self.place(name).problem(format!("there are more than {MAX_JOBS} jobs")));
+            return Err(self
+                .place(name)
+                .problem(format!("there are more than {MAX_JOBS} jobs")));
         }
-        let names: Vec<&str> = entries.0.iter().map(|(name, _)| name.value.as_str()).collect();
+        let names: Vec<&str> = entries
+            .0
+            .iter()
+            .map(|(name, _)| name.value.as_str())
+            .collect();
         let mut jobs = Vec::new();
         for (name, node) in &entries.0 {
             let job = match &node.value {
                 Shape::Map(entry) => self.job(name, entry, &names, filters)?,
                 _ => {
-                    let condition = (!node.is_null()).then(|| self.condition(node)).transpose()?;
-                    Job { condition, ..self.job(name, &JobEntry::default(), &names, filters)? }
+                    let condition = (!node.is_null())
+                        .then(|| self.condition(node))
+                        .transpose()?;
+                    Job {
+                        condition,
+                        ..self.job(name, &JobEntry::default(), &names, filters)?
+                    }
                 }
             };
             jobs.push(job);
         }
         let order = dependencies_first(
             "jobs",
-            jobs.iter().map(|job| (&job.name[..], &job.place, job.needs.clone())),
+            jobs.iter()
+                .map(|job| (&job.name[..], &job.place, job.needs.clone())),
         )?;
         Ok((jobs, order))
     }
@@ -115,16 +150,37 @@ impl Reader<'_> {
         }
         let need = |node: &Node| {
             let choices = jobs.iter().copied().zip(0..);
-            Problem::choose("job", &self.text(node, "a job")?, choices).map_err(|p| p.at(&self.place(node)))
+            Problem::choose("job", &self.text(node, "a job")?, choices)
+                .map_err(|p| p.at(&self.place(node)))
         };
         let job = Job {
             name: name.value.clone(),
             place: self.place(name),
-            condition: entry.condition.as_ref().map(|node| self.condition(node)).transpose()?,
-            needs: entry.needs.items().iter().map(need).collect::<Result<_, _>>()?,
-            rows: entry.matrix.as_ref().map_or(Ok(vec![Row::default()]), |matrix| self.rows(matrix))?,
-            each: entry.each.as_ref().map(|name| self.each(name, filters)).transpose()?,
-            shards: entry.shards.as_ref().map(|node| self.shards(node)).transpose()?,
+            condition: entry
+                .condition
+                .as_ref()
+                .map(|node| self.condition(node))
+                .transpose()?,
+            needs: entry
+                .needs
+                .items()
+                .iter()
+                .map(need)
+                .collect::<Result<_, _>>()?,
+            rows: entry
+                .matrix
+                .as_ref()
+                .map_or(Ok(vec![Row::default()]), |matrix| self.rows(matrix))?,
+            each: entry
+                .each
+                .as_ref()
+                .map(|name| self.each(name, filters))
+                .transpose()?,
+            shards: entry
+                .shards
+                .as_ref()
+                .map(|node| self.shards(node))
+                .transpose()?,
             has_matrix: entry.matrix.is_some() || entry.each.is_some() || entry.shards.is_some(),
             required: entry.required.unwrap_or(true),
         };
@@ -149,11 +205,19 @@ impl Reader<'_> {
                 .help("write one a line: `- { id: linux, os: ubuntu }`")
         };
         let row = |node: &Node| {
-            let Json::Object(mut fields) = node.to_json() else { return Err(malformed(node)) };
+            let Json::Object(mut fields) = node.to_json() else {
+                return Err(malformed(node));
+            };
             fields.retain(|key, _| !key.eq_ignore_ascii_case("if"));
             Ok(Row {
-                id: node.get("id").map(|id| self.text(id, "an id")).transpose()?,
-                condition: node.get("if").map(|condition| self.condition(condition)).transpose()?,
+                id: node
+                    .get("id")
+                    .map(|id| self.text(id, "an id"))
+                    .transpose()?,
+                condition: node
+                    .get("if")
+                    .map(|condition| self.condition(condition))
+                    .transpose()?,
                 fields,
             })
         };
@@ -166,14 +230,18 @@ impl Reader<'_> {
     fn each(&self, name: &Located<String>, filters: &[Filter]) -> Result<usize, Problem> {
         let place = self.place(name);
         let choices = filters.iter().map(|filter| filter.name.as_str()).zip(0..);
-        let index = Problem::choose("filter", &name.value, choices).map_err(|problem| problem.at(&place))?;
+        let index = Problem::choose("filter", &name.value, choices)
+            .map_err(|problem| problem.at(&place))?;
         let mut expected = None;
         for entry in filters[index].paths.includes() {
             let names: BTreeSet<&str> = entry.pattern.capture_names().collect();
             if !names.is_empty() && *expected.get_or_insert_with(|| names.clone()) != names {
-                let problem =
-                    entry.place.problem("this pattern captures other names than the ones before it");
-                return Err(problem.help("`each` needs the same fields in every row; use the same names"));
+                let problem = entry
+                    .place
+                    .problem("this pattern captures other names than the ones before it");
+                return Err(
+                    problem.help("`each` needs the same fields in every row; use the same names")
+                );
             }
         }
         expected.map(|_| index).ok_or_else(|| {
@@ -183,10 +251,13 @@ impl Reader<'_> {
     }
 
     fn shards(&self, node: &Node) -> Result<usize, Problem> {
-        let count =
-            node.text().and_then(|text| text.parse().ok()).filter(|count| (1..=MAX_ROWS).contains(count));
+        let count = node
+            .text()
+            .and_then(|text| text.parse().ok())
+            .filter(|count| (1..=MAX_ROWS).contains(count));
         count.ok_or_else(|| {
-            self.place(node).problem(format!("expected a number of shards from 1 to {MAX_ROWS}"))
+            self.place(node)
+                .problem(format!("expected a number of shards from 1 to {MAX_ROWS}"))
         })
     }
 }

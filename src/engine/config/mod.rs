@@ -84,11 +84,16 @@ pub enum PushMode {
 
 impl Config {
     pub fn job(&self, name: &str) -> Option<usize> {
-        self.jobs.iter().position(|job| job.name.eq_ignore_ascii_case(name))
+        self.jobs
+            .iter()
+            .position(|job| job.name.eq_ignore_ascii_case(name))
     }
 
     /// The filters' pattern lists, then the routes'.
     pub fn path_lists(&self) -> impl Iterator<Item = &Paths> {
-        self.filters.iter().map(|filter| &filter.paths).chain(self.routes.iter().map(|route| &route.paths))
+        self.filters
+            .iter()
+            .map(|filter| &filter.paths)
+            .chain(self.routes.iter().map(|route| &route.paths))
     }
 }

@@ -8,12 +8,19 @@ pub fn dependencies_first<'a>(
     items: impl Iterator<Item = (&'a str, &'a Place, Vec<usize>)>,
 ) -> Result<Vec<usize>, Problem> {
     let items: Vec<_> = items.collect();
-    let mut waiting: Vec<usize> = items.iter().map(|(.., dependencies)| dependencies.len()).collect();
+    let mut waiting: Vec<usize> = items
+        .iter()
+        .map(|(.., dependencies)| dependencies.len())
+        .collect();
     let mut dependants = vec![Vec::new(); items.len()];
     for (index, (.., dependencies)) in items.iter().enumerate() {
-        dependencies.iter().for_each(|&dependency| dependants[dependency].push(index));
+        dependencies
+            .iter()
+            .for_each(|&dependency| dependants[dependency].push(index));
     }
-    let mut order: Vec<usize> = (0..items.len()).filter(|&index| waiting[index] == 0).collect();
+    let mut order: Vec<usize> = (0..items.len())
+        .filter(|&index| waiting[index] == 0)
+        .collect();
     let mut done = 0;
     while let Some(&next) = order.get(done) {
         for &dependant in &dependants[next] {
@@ -22,15 +29,27 @@ pub fn dependencies_first<'a>(
         }
         done += 1;
     }
-    let Some(mut stuck) = waiting.iter().position(|&count| count > 0) else { return Ok(order) };
+    let Some(mut stuck) = waiting.iter().position(|&count| count > 0) else {
+        return Ok(order);
+    };
 
     // Whatever still waits does so for another that waits, so following them comes round.
     let mut trail = indexmap::IndexSet::new();
     while trail.insert(stuck) {
-        stuck = items[stuck].2.iter().copied().find(|&dependency| waiting[dependency] > 0).unwrap_or(stuck);
+        stuck = items[stuck]
+            .2
+            .iter()
+            .copied()
+            .find(|&dependency| waiting[dependency] > 0)
+            .unwrap_or(stuck);
     }
-    let cycle = trail.iter().skip_while(|&&index| index != stuck).chain([&stuck]);
+    let cycle = trail
+        .iter()
+        .skip_while(|&&index| index != stuck)
+        .chain([&stuck]);
     let cycle: Vec<&str> = cycle.map(|&index| items[index].0).collect();
-    let problem = items[stuck].1.problem(format!("these {kind} form a cycle: {}", cycle.join(" -> ")));
+    let problem = items[stuck]
+        .1
+        .problem(format!("these {kind} form a cycle: {}", cycle.join(" -> ")));
     Err(problem.help("remove one of the links"))
 }

@@ -23,8 +23,11 @@ pub enum Output {
 }
 
 impl Output {
-    pub const OWN: [(&str, Self); 3] =
-        [("changes", Self::Changes), ("full", Self::Full), ("plan", Self::Plan)];
+    pub const OWN: [(&str, Self); 3] = [
+        ("changes", Self::Changes),
+        ("full", Self::Full),
+        ("plan", Self::Plan),
+    ];
 }
 
 impl Config {
@@ -43,17 +46,23 @@ impl Config {
             let is_chosen = matches!(output, Output::Filter(_) | Output::Composed(_));
             let key = name.to_lowercase();
             let first = *taken.entry(key.clone()).or_insert(output);
-            let Some(place) = self.place_of(output).or(self.place_of(first)) else { continue };
+            let Some(place) = self.place_of(output).or(self.place_of(first)) else {
+                continue;
+            };
             if name.is_empty()
                 || name.contains(['=', '\n', '\r'])
                 || name.contains("<<")
                 || name.ends_with('<')
             {
-                let problem = place.problem(format!("GitHub cannot take `{name}` as the name of an output"));
+                let problem = place.problem(format!(
+                    "GitHub cannot take `{name}` as the name of an output"
+                ));
                 return Err(problem.help("rename it, without `=`, `<` or a line break"));
             }
             if is_chosen && !self.is_filters_input && Names::RESERVED.contains(&key.as_str()) {
-                return Err(place.problem(format!("`{name}` is a reserved name")).help("rename it"));
+                return Err(place
+                    .problem(format!("`{name}` is a reserved name"))
+                    .help("rename it"));
             }
             if first != output && (is_chosen || !self.is_filters_input) {
                 let other = match (self.place_of(first), self.place_of(output)) {
@@ -69,17 +78,26 @@ impl Config {
 
     fn claims(&self) -> Vec<(String, Output)> {
         let filters = self.filters.iter().enumerate();
-        let mut claims: Vec<_> = filters.clone().map(|(i, f)| (f.name.clone(), Output::Filter(i))).collect();
+        let mut claims: Vec<_> = filters
+            .clone()
+            .map(|(i, f)| (f.name.clone(), Output::Filter(i)))
+            .collect();
         for (index, filter) in filters {
             claims.push((format!("{}_count", filter.name), Output::Count(index)));
             claims.push((format!("{}_files", filter.name), Output::Files(index)));
         }
         claims.extend(
-            self.outputs.iter().enumerate().map(|(i, output)| (output.name.clone(), Output::Composed(i))),
+            self.outputs
+                .iter()
+                .enumerate()
+                .map(|(i, output)| (output.name.clone(), Output::Composed(i))),
         );
         for (index, job) in self.jobs.iter().enumerate() {
             claims.push((format!("run_{}", job.name), Output::Run(index)));
-            claims.extend(job.has_matrix.then(|| (format!("matrix_{}", job.name), Output::Matrix(index))));
+            claims.extend(
+                job.has_matrix
+                    .then(|| (format!("matrix_{}", job.name), Output::Matrix(index))),
+            );
         }
         claims.extend(Output::OWN.map(|(name, output)| (name.to_owned(), output)));
         claims

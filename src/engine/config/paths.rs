@@ -57,21 +57,36 @@ impl Paths {
     /// `is_hit` says whether an entry's pattern, taken without its `!`, matches the path.
     pub fn matches(&self, status: Status, is_hit: impl Fn(&Entry) -> bool) -> bool {
         status.possibilities().iter().any(|status| {
-            let applies =
-                |rule: &&Rule| rule.statuses.as_ref().is_none_or(|statuses| statuses.contains(status));
-            let holds = |rule: &Rule| {
-                applies(&rule) && rule.entries.iter().any(|entry| is_hit(entry) != entry.pattern.negated)
+            let applies = |rule: &&Rule| {
+                rule.statuses
+                    .as_ref()
+                    .is_none_or(|statuses| statuses.contains(status))
             };
-            let applicable = || self.rules.iter().filter(applies).flat_map(|rule| &rule.entries);
-            let any_hit =
-                |negated| applicable().any(|entry| entry.pattern.negated == negated && is_hit(entry));
+            let holds = |rule: &Rule| {
+                applies(&rule)
+                    && rule
+                        .entries
+                        .iter()
+                        .any(|entry| is_hit(entry) != entry.pattern.negated)
+            };
+            let applicable = || {
+                self.rules
+                    .iter()
+                    .filter(applies)
+                    .flat_map(|rule| &rule.entries)
+            };
+            let any_hit = |negated| {
+                applicable().any(|entry| entry.pattern.negated == negated && is_hit(entry))
+            };
             match self.quantifier {
                 Quantifier::Some => self.rules.iter().any(holds),
                 Quantifier::Every => self.rules.iter().all(holds),
                 Quantifier::Config if self.includes().next().is_none() => {
                     applicable().next().is_some() && !any_hit(true)
                 }
-                Quantifier::Config | Quantifier::SomeWithExcludes => any_hit(false) && !any_hit(true),
+                Quantifier::Config | Quantifier::SomeWithExcludes => {
+                    any_hit(false) && !any_hit(true)
+                }
             }
         })
     }
@@ -89,30 +104,50 @@ pub struct PathsReader {
 impl PathsReader {
     pub fn new(source: &Arc<Source>, quantifier: Quantifier) -> Self {
         let source = Arc::clone(source);
-        Self { source, quantifier, patterns: HashMap::default(), weight: 0, warnings: Vec::new() }
+        Self {
+            source,
+            quantifier,
+            patterns: HashMap::default(),
+            weight: 0,
+            warnings: Vec::new(),
+        }
     }
 
     pub fn read(&mut self, node: &Node) -> Result<Paths, Problem> {
         let mut rules = Vec::new();
         for leaf in leaves(node) {
             if !matches!(leaf.value, Shape::Map(_)) {
-                rules.push(Rule { statuses: None, entries: vec![self.entry(leaf)?] });
+                rules.push(Rule {
+                    statuses: None,
+                    entries: vec![self.entry(leaf)?],
+                });
             }
             for (key, patterns) in leaf.entries() {
-                let statuses = Some(self.statuses(&key.value, &self.source.place(key.bytes.clone()))?);
-                let entries =
-                    leaves(patterns).into_iter().map(|leaf| self.entry(leaf)).collect::<Result<_, _>>()?;
+                let statuses =
+                    Some(self.statuses(&key.value, &self.source.place(key.bytes.clone()))?);
+                let entries = leaves(patterns)
+                    .into_iter()
+                    .map(|leaf| self.entry(leaf))
+                    .collect::<Result<_, _>>()?;
                 rules.push(Rule { statuses, entries });
             }
         }
-        Ok(Paths { quantifier: self.quantifier, rules })
+        Ok(Paths {
+            quantifier: self.quantifier,
+            rules,
+        })
     }
 
     fn statuses(&mut self, key: &str, place: &Place) -> Result<Vec<Status>, Problem> {
         let mut statuses = Vec::new();
-        for name in key.split('|').map(str::trim).filter(|name| !name.is_empty()) {
+        for name in key
+            .split('|')
+            .map(str::trim)
+            .filter(|name| !name.is_empty())
+        {
             // Other names that dorny/paths-filter documents. No change has them: a rename is two changes.
-            let is_unused = ["copied", "renamed", "unmerged"].contains(&name.to_lowercase().as_str());
+            let is_unused =
+                ["copied", "renamed", "unmerged"].contains(&name.to_lowercase().as_str());
             match Status::named(name).map_err(|problem| problem.at(place)) {
                 Ok(status) => statuses.push(status),
                 Err(_) if is_unused && key.split('|').any(|name| Status::named(name).is_ok()) => {}
@@ -126,14 +161,20 @@ impl PathsReader {
     fn entry(&mut self, node: &Node) -> Result<Entry, Problem> {
         let place = self.source.place(node.bytes.clone());
         let Shape::Scalar(Json::String(text)) = &node.value else {
-            return Err(place.problem("expected a pattern").help("write one in quotes, as in 'src/**'"));
+            return Err(place
+                .problem("expected a pattern")
+                .help("write one in quotes, as in 'src/**'"));
         };
         self.pattern(text, place)
     }
 
     pub fn pattern(&mut self, text: &str, place: Place) -> Result<Entry, Problem> {
         if !self.patterns.contains_key(text) {
-            let captures = if self.quantifier == Quantifier::Config { Captures::On } else { Captures::Off };
+            let captures = if self.quantifier == Quantifier::Config {
+                Captures::On
+            } else {
+                Captures::Off
+            };
             let pattern = Pattern::parse(text, captures).map_err(|problem| problem.at(&place))?;
             self.weight += pattern.weight();
             if self.weight > MAX_WEIGHT {
@@ -141,10 +182,17 @@ impl PathsReader {
                     "the limit is {MAX_WEIGHT} characters with braces multiplied out; use wildcards instead of lists"
                 )));
             }
-            self.patterns.insert(text.to_owned(), (self.patterns.len() as u32, Rc::new(pattern)));
+            self.patterns.insert(
+                text.to_owned(),
+                (self.patterns.len() as u32, Rc::new(pattern)),
+            );
         }
         let (id, pattern) = &self.patterns[text];
-        Ok(Entry { pattern: Rc::clone(pattern), id: *id, place })
+        Ok(Entry {
+            pattern: Rc::clone(pattern),
+            id: *id,
+            place,
+        })
     }
 }
 

@@ -21,7 +21,10 @@ impl Config {
     pub fn read(source: &Arc<Source>) -> Result<Self, Problem> {
         let file = yaml::parse::<Option<ConfigFile>>(source)?.unwrap_or_default();
         let names = Names::new(keys(&file.filters), keys(&file.outputs));
-        let reader = Reader { source, names: &names };
+        let reader = Reader {
+            source,
+            names: &names,
+        };
         let mut paths = PathsReader::new(source, Quantifier::Config);
 
         let filters = read_filters(source, &file.filters, &mut paths)?;
@@ -36,11 +39,17 @@ impl Config {
                 targets,
             });
         }
-        let tests = (1..).zip(&file.tests).map(|(number, test)| reader.test(number, test, &jobs));
+        let tests = (1..)
+            .zip(&file.tests)
+            .map(|(number, test)| reader.test(number, test, &jobs));
         let config = Self {
             full: file.full.map(|node| reader.condition(&node)).transpose()?,
-            push: file.push.map_or(Ok(PushMode::Before), |mode| reader.push_mode(&mode))?,
-            size: file.size.map_or(Ok(SizeLimit::default()), |size| reader.size(&size, &mut paths))?,
+            push: file
+                .push
+                .map_or(Ok(PushMode::Before), |mode| reader.push_mode(&mode))?,
+            size: file.size.map_or(Ok(SizeLimit::default()), |size| {
+                reader.size(&size, &mut paths)
+            })?,
             tests: tests.collect::<Result<_, _>>()?,
             filters,
             outputs,
@@ -67,7 +76,11 @@ pub fn read_filters(
             let problem = place.problem(format!("the filter `{}` has no patterns", name.value));
             return Err(problem.help("list some, or write `[]`"));
         }
-        Ok(Filter { name: name.value.clone(), place, paths: paths.read(node)? })
+        Ok(Filter {
+            name: name.value.clone(),
+            place,
+            paths: paths.read(node)?,
+        })
     };
     entries.0.iter().map(read).collect()
 }
@@ -87,11 +100,16 @@ impl Reader<'_> {
     }
 
     pub fn text<M>(&self, node: &Located<Shape<M>>, expected: &str) -> Result<String, Problem> {
-        node.text().ok_or_else(|| self.place(node).problem(format!("expected {expected}")))
+        node.text()
+            .ok_or_else(|| self.place(node).problem(format!("expected {expected}")))
     }
 
     pub fn condition<M>(&self, node: &Located<Shape<M>>) -> Result<Condition, Problem> {
-        Condition::compile(&self.text(node, "a condition")?, self.place(node), self.names)
+        Condition::compile(
+            &self.text(node, "a condition")?,
+            self.place(node),
+            self.names,
+        )
     }
 
     fn outputs(&self, entries: &Entries<Node>) -> Result<(Vec<Composed>, Vec<usize>), Problem> {
@@ -103,10 +121,25 @@ impl Reader<'_> {
                 condition: self.condition(node)?,
             });
         }
-        let output_index =
-            |variable: &Variable| if let Variable::Output(i) = variable { Some(*i) } else { None };
-        let reads = |output: &Composed| output.condition.variables.iter().filter_map(output_index).collect();
-        let order = dependencies_first("outputs", outputs.iter().map(|o| (&o.name[..], &o.place, reads(o))))?;
+        let output_index = |variable: &Variable| {
+            if let Variable::Output(i) = variable {
+                Some(*i)
+            } else {
+                None
+            }
+        };
+        let reads = |output: &Composed| {
+            output
+                .condition
+                .variables
+                .iter()
+                .filter_map(output_index)
+                .collect()
+        };
+        let order = dependencies_first(
+            "outputs",
+            outputs.iter().map(|o| (&o.name[..], &o.place, reads(o))),
+        )?;
         Ok((outputs, order))
     }
 
@@ -116,12 +149,18 @@ impl Reader<'_> {
             ("branch", PushMode::Branch),
             ("last-success", PushMode::LastSuccess),
         ];
-        Problem::choose("push mode", &mode.value, modes).map_err(|problem| problem.at(&self.place(mode)))
+        Problem::choose("push mode", &mode.value, modes)
+            .map_err(|problem| problem.at(&self.place(mode)))
     }
 
-    fn size(&self, size: &Located<Shape<SizeEntry>>, paths: &mut PathsReader) -> Result<SizeLimit, Problem> {
-        let limit =
-            |text: String, place: Place| size::parse_limit(&text).map_err(|problem| problem.at(&place));
+    fn size(
+        &self,
+        size: &Located<Shape<SizeEntry>>,
+        paths: &mut PathsReader,
+    ) -> Result<SizeLimit, Problem> {
+        let limit = |text: String, place: Place| {
+            size::parse_limit(&text).map_err(|problem| problem.at(&place))
+        };
         let mut size_limit = SizeLimit::default();
         let Shape::Map(entry) = &size.value else {
             size_limit.bytes = limit(self.text(size, "a size, or `off`")?, self.place(size))?;
@@ -140,7 +179,10 @@ impl Reader<'_> {
         let mut changes = Vec::new();
         let mut add = |paths: &Node, status| {
             leaves(paths).into_iter().try_for_each(|path| {
-                changes.push(Change::new(self.text(path, "a path")?.trim_start_matches("./"), status));
+                changes.push(Change::new(
+                    self.text(path, "a path")?.trim_start_matches("./"),
+                    status,
+                ));
                 Ok(())
             })
         };
@@ -149,23 +191,38 @@ impl Reader<'_> {
                 add(item, Status::Present)?;
             }
             for (key, paths) in item.entries() {
-                add(paths, Status::named(&key.value).map_err(|problem| problem.at(&self.place(key)))?)?;
+                add(
+                    paths,
+                    Status::named(&key.value).map_err(|problem| problem.at(&self.place(key)))?,
+                )?;
             }
         }
         let known = |name: &Located<String>| {
             event_name::known(&name.value).map_err(|problem| problem.at(&self.place(name)))
         };
-        let event = entry.event.as_ref().map_or(Ok(event_name::DEFAULT), known)?;
-        let branch = if event_name::is_pull_request(event) { "topic" } else { "main" };
+        let event = entry
+            .event
+            .as_ref()
+            .map_or(Ok(event_name::DEFAULT), known)?;
+        let branch = if event_name::is_pull_request(event) {
+            "topic"
+        } else {
+            "main"
+        };
         let mut github = event_name::sample_context(event, branch, "main");
         for (key, value) in entry.github.entries() {
             if !GITHUB_PROPERTIES.contains(&key.value.as_str()) {
-                return Err(Problem::unknown("key", &key.value, GITHUB_PROPERTIES).at(&self.place(key)));
+                return Err(
+                    Problem::unknown("key", &key.value, GITHUB_PROPERTIES).at(&self.place(key))
+                );
             }
             github[&key.value] = value.to_json();
         }
         Ok(Test {
-            name: entry.name.clone().unwrap_or_else(|| format!("number {number}")),
+            name: entry
+                .name
+                .clone()
+                .unwrap_or_else(|| format!("number {number}")),
             place: self.place(&entry.run),
             expected: self.targets(&entry.run, jobs)?,
             changes,

@@ -38,7 +38,9 @@ pub enum Push {
 
 #[test]
 fn the_published_schema_is_current() {
-    let schema = SchemaSettings::draft07().into_generator().into_root_schema_for::<super::file::ConfigFile>();
+    let schema = SchemaSettings::draft07()
+        .into_generator()
+        .into_root_schema_for::<super::file::ConfigFile>();
     let generated = serde_json::to_string_pretty(&schema).unwrap() + "\n";
     let path = concat!(env!("CARGO_MANIFEST_DIR"), "/docs/ci-router.schema.json");
     if std::env::var_os("UPDATE_SCHEMA").is_some() {

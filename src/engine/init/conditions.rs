@@ -73,7 +73,9 @@ pub struct Translator<'a> {
 impl Translator<'_> {
     /// The condition for the `if` of a job or a step being `wanted`.
     pub fn condition(&mut self, node: Option<&Node>, wanted: bool) -> Logic {
-        let Some(text) = node.and_then(condition_of) else { return Logic::Constant(wanted) };
+        let Some(text) = node.and_then(condition_of) else {
+            return Logic::Constant(wanted);
+        };
         match condition::parse(&text) {
             Ok(tree) => self.logic(&tree, wanted, None),
             Err(_) => self.give_up(&text),
@@ -90,15 +92,21 @@ impl Translator<'_> {
                 Some(Logic::join((binary.op == BinOp::And) == wanted, parts))
             }
             Expr::BinExpr(binary) if matches!(binary.op, BinOp::Eq | BinOp::Neq) => {
-                [(&binary.lhs, &binary.rhs), (&binary.rhs, &binary.lhs)].into_iter().find_map(
-                    |(read, literal)| {
+                [(&binary.lhs, &binary.rhs), (&binary.rhs, &binary.lhs)]
+                    .into_iter()
+                    .find_map(|(read, literal)| {
                         let value: bool = text_of(literal)?.parse().ok()?;
-                        self.output(&Read::of(read)?, (value == (binary.op == BinOp::Eq)) == wanted, host)
-                    },
-                )
+                        self.output(
+                            &Read::of(read)?,
+                            (value == (binary.op == BinOp::Eq)) == wanted,
+                            host,
+                        )
+                    })
             }
             // The workflow keeps these.
-            Expr::Call(call) if condition::is_status_function(&call.func) => Some(Logic::Constant(true)),
+            Expr::Call(call) if condition::is_status_function(&call.func) => {
+                Some(Logic::Constant(true))
+            }
             Expr::Call(call) if call.func == Function::Contains => {
                 let list = Read::of(&call.args[0]).zip(text_of(&call.args[1]));
                 list.and_then(|(list, name)| self.member_of_changes(&list, name, wanted, host))
@@ -108,21 +116,36 @@ impl Translator<'_> {
                 .and_then(|read| self.output(&read, wanted, host)),
         };
         let about_the_event = || {
-            Condition::compile(raw, Source::input("if", raw).place(0..0), &Names::default()).ok()?;
-            Some(Logic::Atom(if wanted { raw.to_owned() } else { format!("!({raw})") }))
+            Condition::compile(raw, Source::input("if", raw).place(0..0), &Names::default())
+                .ok()?;
+            Some(Logic::Atom(if wanted {
+                raw.to_owned()
+            } else {
+                format!("!({raw})")
+            }))
         };
-        translated.or_else(about_the_event).unwrap_or_else(|| self.give_up(raw))
+        translated
+            .or_else(about_the_event)
+            .unwrap_or_else(|| self.give_up(raw))
     }
 
     /// The condition for an output being the text of `wanted`.
     fn output(&mut self, read: &Read, wanted: bool, host: Option<Job>) -> Option<Logic> {
         if let Some(host) = host {
-            let name = (self.filter_name)(host.id(), &read.owner, &read.output).filter(|_| read.from_step)?;
+            let name = (self.filter_name)(host.id(), &read.owner, &read.output)
+                .filter(|_| read.from_step)?;
             self.reads_a_filter = true;
-            let name =
-                if is_identifier(&name) { name } else { format!("filters['{}']", name.replace('\'', "''")) };
+            let name = if is_identifier(&name) {
+                name
+            } else {
+                format!("filters['{}']", name.replace('\'', "''"))
+            };
             // A full run makes every filter true, and must not skip this job for that.
-            let atoms = if wanted { vec![name] } else { vec!["full".to_owned(), format!("!{name}")] };
+            let atoms = if wanted {
+                vec![name]
+            } else {
+                vec!["full".to_owned(), format!("!{name}")]
+            };
             return Some(Logic::join(false, atoms.into_iter().map(Logic::Atom)));
         }
         let host = self.workflow.job(&read.owner)?;
@@ -133,24 +156,35 @@ impl Translator<'_> {
 
     /// As `logic`, for an expression whose value is the text 'true' or 'false'.
     fn value(&mut self, expression: &SpannedExpr, wanted: bool, host: Job) -> Logic {
-        if let Some(logic) = Read::of(expression).and_then(|read| self.output(&read, wanted, Some(host))) {
+        if let Some(logic) =
+            Read::of(expression).and_then(|read| self.output(&read, wanted, Some(host)))
+        {
             return logic;
         }
         match &expression.inner {
             // `steps.a.outputs.b || 'true'` has a default for when the step's own `if` skips it.
-            Expr::BinExpr(binary) if let (BinOp::Or, Some(read)) = (&binary.op, Read::of(&binary.lhs)) => {
+            Expr::BinExpr(binary)
+                if let (BinOp::Or, Some(read)) = (&binary.op, Read::of(&binary.lhs)) =>
+            {
                 let step = host.step(&read.owner);
                 let [runs, is_skipped] =
                     [true, false].map(|runs| self.condition(step.map(|step| step.node), runs));
                 let own = self.value(&binary.lhs, wanted, host);
                 let default = self.value(&binary.rhs, wanted, host);
-                let own = if default == Logic::Constant(true) { own } else { Logic::join(true, [runs, own]) };
+                let own = if default == Logic::Constant(true) {
+                    own
+                } else {
+                    Logic::join(true, [runs, own])
+                };
                 Logic::join(false, [own, Logic::join(true, [is_skipped, default])])
             }
-            Expr::BinExpr(binary) if binary.op == BinOp::Or => {
-                Logic::join(!wanted, [&binary.lhs, &binary.rhs].map(|part| self.value(part, wanted, host)))
+            Expr::BinExpr(binary) if binary.op == BinOp::Or => Logic::join(
+                !wanted,
+                [&binary.lhs, &binary.rhs].map(|part| self.value(part, wanted, host)),
+            ),
+            _ if let Some(text) = text_of(expression) => {
+                Logic::Constant((text == "true") == wanted)
             }
-            _ if let Some(text) = text_of(expression) => Logic::Constant((text == "true") == wanted),
             _ => self.logic(expression, wanted, Some(host)),
         }
     }
@@ -166,19 +200,35 @@ impl Translator<'_> {
             Some(host) => (host, list.clone()),
             None => {
                 let host = self.workflow.job(&list.owner)?;
-                (host, Read::of_value(host.node.get("outputs")?.get(&list.output)?)?)
+                (
+                    host,
+                    Read::of_value(host.node.get("outputs")?.get(&list.output)?)?,
+                )
             }
         };
-        (list.output == "changes")
-            .then(|| self.output(&Read { output: name.to_owned(), ..list }, wanted, Some(host)))?
+        (list.output == "changes").then(|| {
+            self.output(
+                &Read {
+                    output: name.to_owned(),
+                    ..list
+                },
+                wanted,
+                Some(host),
+            )
+        })?
     }
 
     fn give_up(&mut self, raw: &str) -> Logic {
-        self.unknown.push(raw.split_whitespace().collect::<Vec<_>>().join(" "));
+        self.unknown
+            .push(raw.split_whitespace().collect::<Vec<_>>().join(" "));
         Logic::Constant(true)
     }
 }
 
 fn text_of<'a>(expression: &'a Expr) -> Option<&'a str> {
-    if let Expr::Literal(Literal::String(text)) = expression { Some(text) } else { None }
+    if let Expr::Literal(Literal::String(text)) = expression {
+        Some(text)
+    } else {
+        None
+    }
 }

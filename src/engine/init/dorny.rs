@@ -22,9 +22,14 @@ pub struct DornyStep<'w> {
 
 pub fn dorny_steps(workflow: &Workflow) -> impl Iterator<Item = Step<'_>> {
     let is_dorny = |step: &Step| {
-        step.is_named_ci_router() || step.action().is_some_and(|action| action.ends_with("/paths-filter"))
+        step.is_named_ci_router()
+            || step
+                .action()
+                .is_some_and(|action| action.ends_with("/paths-filter"))
     };
-    workflow.steps().filter(move |step| is_dorny(step) && step.input("filters").is_some())
+    workflow
+        .steps()
+        .filter(move |step| is_dorny(step) && step.input("filters").is_some())
 }
 
 /// A filter under its name in the config.
@@ -45,32 +50,50 @@ pub fn from_dorny(workflow: &Workflow, steps: &[DornyStep]) -> Starter {
                     .any(|suffix| name.eq_ignore_ascii_case(&format!("{other}{suffix}")))
             };
             let is_taken = |name: &str| {
-                let is_a_job_output = |job: Job| name.eq_ignore_ascii_case(&format!("run_{}", job.id()));
-                filters.iter().any(|other| clashes(name, &other.name) || clashes(&other.name, name))
+                let is_a_job_output =
+                    |job: Job| name.eq_ignore_ascii_case(&format!("run_{}", job.id()));
+                filters
+                    .iter()
+                    .any(|other| clashes(name, &other.name) || clashes(&other.name, name))
                     || workflow.jobs().any(is_a_job_output)
             };
-            filters.push(Named { name: unique(&filter.name, is_taken), step: *step, filter });
+            filters.push(Named {
+                name: unique(&filter.name, is_taken),
+                step: *step,
+                filter,
+            });
         }
     }
     let filter_name = |job: &str, step: &str, name: &str| {
         let is_it = |named: &&Named| {
-            named.step.job.is(job) && named.step.is(step) && named.filter.name.eq_ignore_ascii_case(name)
+            named.step.job.is(job)
+                && named.step.is(step)
+                && named.filter.name.eq_ignore_ascii_case(name)
         };
         filters.iter().find(is_it).map(|named| named.name.clone())
     };
     let (planner, step_id) = (steps[0].step.job, steps[0].step.planner_id());
-    let mut translator =
-        Translator { workflow, filter_name: &filter_name, unknown: Vec::new(), reads_a_filter: false };
+    let mut translator = Translator {
+        workflow,
+        filter_name: &filter_name,
+        unknown: Vec::new(),
+        reads_a_filter: false,
+    };
     let own: IndexMap<String, (Logic, Vec<String>)> = (workflow.jobs())
         .map(|job| {
             (
                 job.id().to_lowercase(),
-                (translator.condition(Some(job.node), true), std::mem::take(&mut translator.unknown)),
+                (
+                    translator.condition(Some(job.node), true),
+                    std::mem::take(&mut translator.unknown),
+                ),
             )
         })
         .collect();
-    let jobs: Vec<Job> =
-        workflow.jobs().filter(|job| translator.reads_a_filter && !job.is(planner.id())).collect();
+    let jobs: Vec<Job> = workflow
+        .jobs()
+        .filter(|job| translator.reads_a_filter && !job.is(planner.id()))
+        .collect();
 
     let mut config = format!(
         "{HEADER}\n# From the paths filter in {}. Here, a leading `!` always excludes.\nfilters:\n",
@@ -101,14 +124,17 @@ jobs:
             .into_iter()
             .filter(|part| Read::in_condition(part).is_empty())
             .collect(),
-        always_runs: job.survives_a_skip() && own[&job.id().to_lowercase()].0 == Logic::Constant(true),
+        always_runs: job.survives_a_skip()
+            && own[&job.id().to_lowercase()].0 == Logic::Constant(true),
         ..JobLines::default()
     };
     let kept_inputs = ["base", "ref", "list-files", "token", "working-directory"].into_iter();
     Starter {
         config,
         notes: notes(workflow, steps, !jobs.is_empty()),
-        planner_inputs: kept_inputs.filter_map(|name| Some((name, steps[0].step.input(name)?))).collect(),
+        planner_inputs: kept_inputs
+            .filter_map(|name| Some((name, steps[0].step.input(name)?)))
+            .collect(),
         planner: planner.id().to_owned(),
         passed_on: passed_on(planner, &step_id, &filter_name),
         step: step_id,
@@ -132,7 +158,9 @@ fn notes(workflow: &Workflow, steps: &[DornyStep], has_jobs: bool) -> Vec<&'stat
             "Add contents: read to the planner job's permissions.",
         ),
         (
-            steps.iter().any(|dorny| dorny.step.input("list-files").is_some()),
+            steps
+                .iter()
+                .any(|dorny| dorny.step.input("list-files").is_some()),
             "In a full run, such as the pull request with this edit, file lists hold every tracked file that matches.",
         ),
         (
@@ -141,26 +169,55 @@ fn notes(workflow: &Workflow, steps: &[DornyStep], has_jobs: bool) -> Vec<&'stat
              To plan a matrix that is built from changes, give its job rows and routes, or each.",
         ),
     ];
-    notes.into_iter().filter_map(|(applies, note)| applies.then_some(note)).collect()
+    notes
+        .into_iter()
+        .filter_map(|(applies, note)| applies.then_some(note))
+        .collect()
 }
 
 fn filter_lines(Named { name, filter, .. }: &Named) -> String {
     let items = list_items(&filter.paths);
     let empty = if items.is_empty() { " []" } else { "" };
-    let renamed =
-        if *name == filter.name { String::new() } else { format!(" # was {}", quoted(&filter.name)) };
-    let name = if is_identifier(name) { name.clone() } else { quoted(name) };
+    let renamed = if *name == filter.name {
+        String::new()
+    } else {
+        format!(" # was {}", quoted(&filter.name))
+    };
+    let name = if is_identifier(name) {
+        name.clone()
+    } else {
+        quoted(name)
+    };
     format!("  {name}:{empty}{renamed}\n")
-        + &items.iter().map(|item| format!("    - {item}\n")).collect::<String>()
+        + &items
+            .iter()
+            .map(|item| format!("    - {item}\n"))
+            .collect::<String>()
 }
 
 /// GitHub skips a job when one that it needs is skipped, so their conditions are part of its own.
-fn job_lines(workflow: &Workflow, job: Job, own: &IndexMap<String, (Logic, Vec<String>)>) -> String {
+fn job_lines(
+    workflow: &Workflow,
+    job: Job,
+    own: &IndexMap<String, (Logic, Vec<String>)>,
+) -> String {
     let id = job.id().to_lowercase();
-    let has_condition = |id: &String| own.get(id).is_some_and(|(logic, _)| *logic != Logic::Constant(true));
-    let upstream: Vec<String> =
-        workflow.upstream(job).into_iter().filter(|id| !job.survives_a_skip() && has_condition(id)).collect();
-    let logic = Logic::join(true, [&id].into_iter().chain(&upstream).map(|id| own[id].0.clone()));
+    let has_condition = |id: &String| {
+        own.get(id)
+            .is_some_and(|(logic, _)| *logic != Logic::Constant(true))
+    };
+    let upstream: Vec<String> = workflow
+        .upstream(job)
+        .into_iter()
+        .filter(|id| !job.survives_a_skip() && has_condition(id))
+        .collect();
+    let logic = Logic::join(
+        true,
+        [&id]
+            .into_iter()
+            .chain(&upstream)
+            .map(|id| own[id].0.clone()),
+    );
     let inherited = match logic == own[&id].0 {
         true => String::new(),
         false => format!(
@@ -168,13 +225,16 @@ fn job_lines(workflow: &Workflow, job: Job, own: &IndexMap<String, (Logic, Vec<S
             upstream.join(", ")
         ),
     };
-    let review =
-        |part: &String| format!("  # Review: the workflow also asks `{part}`, which a plan cannot see.\n");
+    let review = |part: &String| {
+        format!("  # Review: the workflow also asks `{part}`, which a plan cannot see.\n")
+    };
     let condition = match logic.text() {
         text if text.starts_with(char::is_alphabetic) && !text.contains(['#', ':', '\n']) => text,
         text => quoted(&text),
     };
-    own[&id].1.iter().map(review).collect::<String>() + &inherited + &format!("  {}: {condition}\n", job.id())
+    own[&id].1.iter().map(review).collect::<String>()
+        + &inherited
+        + &format!("  {}: {condition}\n", job.id())
 }
 
 /// The planner job's present outputs, which other jobs may still read in their steps.
@@ -184,14 +244,18 @@ fn passed_on(
     filter_name: &dyn Fn(&str, &str, &str) -> Option<String>,
 ) -> Vec<String> {
     let line = |name: &str, value: &Node| {
-        let filter =
-            Read::of_value(value).and_then(|read| filter_name(planner.id(), &read.owner, &read.output));
+        let filter = Read::of_value(value)
+            .and_then(|read| filter_name(planner.id(), &read.owner, &read.output));
         Some(match filter.filter(|filter| is_identifier(filter)) {
             Some(filter) => format!("{name}: ${{{{ steps.{step_id}.outputs.{filter} }}}}"),
             None => format!("{name}: {}", quoted(value.text()?.trim())),
         })
     };
-    let outputs = planner.node.get("outputs").into_iter().flat_map(Node::entries);
+    let outputs = planner
+        .node
+        .get("outputs")
+        .into_iter()
+        .flat_map(Node::entries);
     outputs
         .filter(|(name, _)| name.value != "plan")
         .filter_map(|(name, value)| line(&name.value, value))

@@ -23,8 +23,8 @@ const MANIFESTS: [&str; 12] = [
 ];
 /// Words in the names of directories that others build on.
 const SHARED: [&str; 14] = [
-    "src", "lib", "libs", "core", "common", "shared", "util", "utils", "test", "tests", "scripts", "tools",
-    "proto", "vendor",
+    "src", "lib", "libs", "core", "common", "shared", "util", "utils", "test", "tests", "scripts",
+    "tools", "proto", "vendor",
 ];
 
 /// A directory at the top of the repository.
@@ -40,38 +40,49 @@ pub fn from_layout(files: &[Change]) -> Starter {
     let paths = || files.iter().filter_map(|file| file.path.to_str().ok());
     let mut tops: BTreeMap<&str, Top> = BTreeMap::new();
     for path in paths() {
-        let Some((name, rest)) = path.split_once('/') else { continue };
+        let Some((name, rest)) = path.split_once('/') else {
+            continue;
+        };
         let top = tops.entry(name).or_default();
         top.has_manifest |= MANIFESTS.contains(&rest);
         top.packages.extend(
-            rest.split_once('/').filter(|(_, file)| MANIFESTS.contains(file)).map(|(package, _)| package),
+            rest.split_once('/')
+                .filter(|(_, file)| MANIFESTS.contains(file))
+                .map(|(package, _)| package),
         );
         if top.example.is_empty() && !path.ends_with(".md") {
             top.example = path;
         }
     }
-    let has_any_manifest =
-        paths().any(|path| path.rsplit('/').next().is_some_and(|name| MANIFESTS.contains(&name)));
+    let has_any_manifest = paths().any(|path| {
+        path.rsplit('/')
+            .next()
+            .is_some_and(|name| MANIFESTS.contains(&name))
+    });
 
     let (mut filters, mut routes, mut jobs, mut tests) =
         (String::new(), String::new(), String::new(), String::new());
     let mut lines: Vec<JobLines> = Vec::new();
     let mut shared = vec![quoted("*")];
     let mut docs_route = String::new();
-    let body =
-        "    runs-on: ubuntu-latest\n    steps:\n      - run: exit 1 # replace with this job's real steps\n";
+    let body = "    runs-on: ubuntu-latest\n    steps:\n      - run: exit 1 # replace with this job's real steps\n";
     for (name, top) in &mut tops {
         top.packages.dedup();
         let (directory, is_docs) = (escaped(name), ["docs", "doc"].contains(name));
         let everything = quoted(&format!("{directory}/**"));
         let is_group = !top.has_manifest && top.packages.len() > 1 && !is_docs;
-        let stands_alone =
-            is_docs || is_group || top.has_manifest || !top.packages.is_empty() || !has_any_manifest;
+        let stands_alone = is_docs
+            || is_group
+            || top.has_manifest
+            || !top.packages.is_empty()
+            || !has_any_manifest;
         if name.starts_with('.') || is_shared(name) || !stands_alone {
             shared.push(everything);
             continue;
         }
-        let id = unique(&job_id(name), |id| lines.iter().any(|job| job.id.eq_ignore_ascii_case(id)));
+        let id = unique(&job_id(name), |id| {
+            lines.iter().any(|job| job.id.eq_ignore_ascii_case(id))
+        });
         if is_group {
             filters += &format!("  {id}: {}\n", quoted(&format!("{directory}/<name>/**")));
             for package in top.packages.iter().filter(|package| is_shared(package)) {
@@ -84,21 +95,40 @@ pub fn from_layout(files: &[Change]) -> Starter {
                 "  - {{ paths: {}, run: [] }} # `each` picks the rows\n",
                 quoted(&format!("{directory}/*/**"))
             );
-            jobs += &format!("  {id}: {{ each: {id} }} # a row for each changed directory, as matrix.name\n");
+            jobs += &format!(
+                "  {id}: {{ each: {id} }} # a row for each changed directory, as matrix.name\n"
+            );
         } else {
-            *if is_docs { &mut docs_route } else { &mut routes } +=
-                &format!("  - {{ paths: {everything}, run: [{id}] }}\n");
+            *if is_docs {
+                &mut docs_route
+            } else {
+                &mut routes
+            } += &format!("  - {{ paths: {everything}, run: [{id}] }}\n");
             jobs += &format!("  {id}:\n");
             if !top.example.is_empty() {
-                tests +=
-                    &format!("  - {{ name: {id} alone, changed: [{}], run: [{id}] }}\n", quoted(top.example));
+                tests += &format!(
+                    "  - {{ name: {id} alone, changed: [{}], run: [{id}] }}\n",
+                    quoted(top.example)
+                );
             }
         }
-        lines.push(JobLines { id, has_matrix: is_group, body, ..JobLines::default() });
+        lines.push(JobLines {
+            id,
+            has_matrix: is_group,
+            body,
+            ..JobLines::default()
+        });
     }
-    if lines.iter().all(|job| ["docs", "doc"].contains(&job.id.as_str())) {
+    if lines
+        .iter()
+        .all(|job| ["docs", "doc"].contains(&job.id.as_str()))
+    {
         jobs += "  test:\n";
-        lines.push(JobLines { id: "test".to_owned(), body, ..JobLines::default() });
+        lines.push(JobLines {
+            id: "test".to_owned(),
+            body,
+            ..JobLines::default()
+        });
     }
     let markdown = paths()
         .any(|path| path.ends_with(".md") && !path.contains('/'))
@@ -135,18 +165,39 @@ tests:
         ],
         _ => vec!["Read the config's routes: they know nothing of which part depends on which."],
     };
-    Starter { config, notes, planner_inputs: Vec::new(), planner, step, passed_on: Vec::new(), jobs: lines }
+    Starter {
+        config,
+        notes,
+        planner_inputs: Vec::new(),
+        planner,
+        step,
+        passed_on: Vec::new(),
+        jobs: lines,
+    }
 }
 
 fn job_id(directory: &str) -> String {
     let id = directory.replace(|c| !is_name_character(c), "-");
-    if is_identifier(&id) { id } else { format!("_{id}") }
+    if is_identifier(&id) {
+        id
+    } else {
+        format!("_{id}")
+    }
 }
 
 fn is_shared(name: &str) -> bool {
-    name.split(['-', '_', '.']).any(|word| SHARED.contains(&word.to_lowercase().as_str()))
+    name.split(['-', '_', '.'])
+        .any(|word| SHARED.contains(&word.to_lowercase().as_str()))
 }
 
 fn escaped(name: &str) -> String {
-    name.chars().flat_map(|c| "\\*?[]{}()!<".contains(c).then_some('\\').into_iter().chain([c])).collect()
+    name.chars()
+        .flat_map(|c| {
+            "\\*?[]{}()!<"
+                .contains(c)
+                .then_some('\\')
+                .into_iter()
+                .chain([c])
+        })
+        .collect()
 }

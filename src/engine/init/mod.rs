@@ -96,14 +96,21 @@ impl Starter {
 impl JobLines {
     fn yaml(&self, planner: &str) -> String {
         let (id, plan) = (&self.id, format!("fromJSON(needs.{planner}.outputs.plan)"));
-        let others = self.needs.iter().map(String::as_str).filter(|need| !need.eq_ignore_ascii_case(planner));
+        let others = self
+            .needs
+            .iter()
+            .map(String::as_str)
+            .filter(|need| !need.eq_ignore_ascii_case(planner));
         let needs: Vec<&str> = [planner].into_iter().chain(others).collect();
         let condition = match self.status_guards.join(" && ") {
             guards if guards.is_empty() => format!("{plan}.run.{id}"),
             guards if self.always_runs => format!("${{{{ {guards} }}}}"),
             guards => format!("${{{{ {guards} && {plan}.run.{id} }}}}"),
         };
-        let mut text = format!("  {id}:\n    needs: [{}]\n    if: {condition}\n", needs.join(", "));
+        let mut text = format!(
+            "  {id}:\n    needs: [{}]\n    if: {condition}\n",
+            needs.join(", ")
+        );
         if self.has_matrix {
             text += &format!("    strategy:\n      matrix: ${{{{ {plan}.matrix.{id} }}}}\n");
         }
@@ -122,7 +129,8 @@ fn quoted(text: &str) -> String {
 
 /// Whether GitHub's expressions can spell the name after a dot.
 fn is_identifier(name: &str) -> bool {
-    name.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_') && name.chars().all(is_name_character)
+    name.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_')
+        && name.chars().all(is_name_character)
 }
 
 /// The name itself, or with a number if it is reserved or `taken`.

@@ -52,7 +52,10 @@ impl Automaton {
 
     pub fn start(&mut self, forms: &[(u32, &[Part])]) -> State {
         let steps = self.terms.steps;
-        let live = forms.iter().map(|&(id, form)| (id, self.terms.of(form))).collect();
+        let live = forms
+            .iter()
+            .map(|&(id, form)| (id, self.terms.of(form)))
+            .collect();
         // Dropping the tables would not save this work.
         self.terms.steps = steps;
         self.state(live)
@@ -65,7 +68,11 @@ impl Automaton {
                 break;
             }
             let next = *self.move_from(state, c);
-            state = if next == UNEXPLORED { self.explore(state, c)? } else { next };
+            state = if next == UNEXPLORED {
+                self.explore(state, c)?
+            } else {
+                next
+            };
         }
         Ok(state)
     }
@@ -84,8 +91,11 @@ impl Automaton {
     }
 
     fn explore(&mut self, state: State, c: char) -> Result<State, TooComplex> {
-        let live =
-            self.states.get_index(state.0 as usize).map(|(live, _)| Rc::clone(live)).unwrap_or_default();
+        let live = self
+            .states
+            .get_index(state.0 as usize)
+            .map(|(live, _)| Rc::clone(live))
+            .unwrap_or_default();
         let mut next = Vec::new();
         for &(id, term) in live.iter() {
             match self.terms.derivative(term, c)? {
@@ -99,8 +109,11 @@ impl Automaton {
     }
 
     fn state(&mut self, live: Vec<(u32, Term)>) -> State {
-        let matched =
-            live.iter().filter(|(_, term)| self.terms.matches_empty(*term)).map(|&(id, _)| id).collect();
+        let matched = live
+            .iter()
+            .filter(|(_, term)| self.terms.matches_empty(*term))
+            .map(|&(id, _)| id)
+            .collect();
         let (index, known) = self.states.insert_full(live.into(), matched);
         if known.is_none() {
             self.ascii_moves.push([UNEXPLORED; 128]);

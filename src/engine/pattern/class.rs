@@ -26,20 +26,33 @@ const POSIX_CLASSES: [(&str, &str); 14] = [
 ];
 
 impl Class {
-    pub const ANY: Self = Self { negated: true, ranges: Vec::new() };
+    pub const ANY: Self = Self {
+        negated: true,
+        ranges: Vec::new(),
+    };
 
     /// Reads the class that `text` starts with, and returns the text after it. None if it is never closed.
     pub fn parse(text: &str) -> Option<(Self, &str)> {
         let text = text.strip_prefix('[').filter(|text| text.contains(']'))?;
-        let (negated, mut rest) = text.strip_prefix(['!', '^']).map_or((false, text), |rest| (true, rest));
+        let (negated, mut rest) = text
+            .strip_prefix(['!', '^'])
+            .map_or((false, text), |rest| (true, rest));
         let mut ranges = Vec::new();
         loop {
             // A `]` in first place is a member.
             if let Some(after) = rest.strip_prefix(']').filter(|_| !ranges.is_empty()) {
                 return Some((Self { negated, ranges }, after));
             }
-            if let Some((name, bounds)) = POSIX_CLASSES.iter().find(|(name, _)| rest.starts_with(name)) {
-                ranges.extend(bounds.as_bytes().chunks(2).map(|pair| (pair[0].into(), pair[1].into())));
+            if let Some((name, bounds)) = POSIX_CLASSES
+                .iter()
+                .find(|(name, _)| rest.starts_with(name))
+            {
+                ranges.extend(
+                    bounds
+                        .as_bytes()
+                        .chunks(2)
+                        .map(|pair| (pair[0].into(), pair[1].into())),
+                );
                 rest = &rest[name.len()..];
                 continue;
             }
@@ -54,7 +67,12 @@ impl Class {
     }
 
     pub fn contains(&self, c: char) -> bool {
-        c != '/' && self.ranges.iter().any(|&(first, last)| (first..=last).contains(&c)) != self.negated
+        c != '/'
+            && self
+                .ranges
+                .iter()
+                .any(|&(first, last)| (first..=last).contains(&c))
+                != self.negated
     }
 
     /// `[(]` is one way to write a literal `(`.

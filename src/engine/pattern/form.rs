@@ -33,7 +33,10 @@ pub enum Part {
 const SLASH: Part = Part::Char('/');
 
 pub fn expand(tokens: &[Token]) -> Result<Vec<Form>, Problem> {
-    let ends_after_braces = matches!(tokens, [.., Token::Braces(_), Token::Char('/'), Token::Stars(2)]);
+    let ends_after_braces = matches!(
+        tokens,
+        [.., Token::Braces(_), Token::Char('/'), Token::Stars(2)]
+    );
     let mut forms = Vec::new();
     for form in multiply(tokens)? {
         let form = settle(&form);
@@ -83,11 +86,15 @@ fn multiply(tokens: &[Token]) -> Result<Vec<Form>, Problem> {
             Token::Group(operator, alternatives) => group(*operator, alternatives)?,
             Token::Braces(alternatives) => {
                 let endings = multiply_each(alternatives)?;
-                total =
-                    total * endings.len() + forms.len() * endings.iter().map(|f| weight(f)).sum::<usize>();
+                total = total * endings.len()
+                    + forms.len() * endings.iter().map(|f| weight(f)).sum::<usize>();
                 within_limits(forms.len() * endings.len(), total)?;
-                let joined =
-                    |form: &Form| endings.iter().map(|end| [&form[..], end].concat()).collect::<Vec<_>>();
+                let joined = |form: &Form| {
+                    endings
+                        .iter()
+                        .map(|end| [&form[..], end].concat())
+                        .collect::<Vec<_>>()
+                };
                 forms = forms.iter().flat_map(joined).collect();
                 continue;
             }
@@ -113,16 +120,27 @@ fn multiply_each(alternatives: &[Vec<Token>]) -> Result<Vec<Form>, Problem> {
 }
 
 fn within_limits(forms: usize, weight: usize) -> Result<(), Problem> {
-    if forms > MAX_FORMS || weight > MAX_WEIGHT { Err(too_many()) } else { Ok(()) }
+    if forms > MAX_FORMS || weight > MAX_WEIGHT {
+        Err(too_many())
+    } else {
+        Ok(())
+    }
 }
 
 fn group(operator: Operator, alternatives: &[Vec<Token>]) -> Result<Part, Problem> {
     let forms = multiply_each(alternatives)?;
-    if forms.iter().flatten().any(|part| matches!(part, Part::Capture(_))) {
+    if forms
+        .iter()
+        .flatten()
+        .any(|part| matches!(part, Part::Capture(_)))
+    {
         return Err(Problem::new("a capture cannot stand inside parentheses")
             .help("use braces, as in '{apps,libs}/<name>/**'"));
     }
-    Ok(Part::Group(operator, forms.iter().map(|form| settle(form)).collect()))
+    Ok(Part::Group(
+        operator,
+        forms.iter().map(|form| settle(form)).collect(),
+    ))
 }
 
 /// `**` crosses directories when it is a whole segment. Joined to text, it is one star.

@@ -24,7 +24,10 @@ impl Terms {
     }
 
     fn any_form(&mut self, forms: &[Form], rest: Term, ends_segment: bool) -> Term {
-        let terms: Vec<Term> = forms.iter().map(|form| self.form(form, rest, ends_segment)).collect();
+        let terms: Vec<Term> = forms
+            .iter()
+            .map(|form| self.form(form, rest, ends_segment))
+            .collect();
         self.either(&terms)
     }
 
@@ -34,7 +37,11 @@ impl Terms {
             Part::Class(class) => self.term(Node::Class(Rc::clone(class))),
             Part::Star | Part::TwoStars => self.star(),
             Part::Rest => ANYTHING,
-            Part::Capture(_) => self.form(&[Part::Class(Rc::new(Class::ANY)), Part::Star], EMPTY, false),
+            Part::Capture(_) => self.form(
+                &[Part::Class(Rc::new(Class::ANY)), Part::Star],
+                EMPTY,
+                false,
+            ),
             Part::Directories => {
                 let directory = self.form(&[Part::Star, Part::Char('/')], EMPTY, false);
                 self.term(Node::Repeat(directory))
@@ -47,14 +54,26 @@ impl Terms {
             Part::Group(operator @ (Operator::Any | Operator::AtLeastOne), forms) => {
                 let once = self.any_form(forms, EMPTY, true);
                 let repeated = self.term(Node::Repeat(once));
-                if *operator == Operator::Any { repeated } else { self.then(once, repeated) }
+                if *operator == Operator::Any {
+                    repeated
+                } else {
+                    self.then(once, repeated)
+                }
             }
-            Part::Group(operator, forms) => return self.negation(*operator, forms, rest, ends_segment),
+            Part::Group(operator, forms) => {
+                return self.negation(*operator, forms, rest, ends_segment);
+            }
         };
         self.then(term, rest)
     }
 
-    fn negation(&mut self, operator: Operator, forms: &[Form], rest: Term, ends_segment: bool) -> Term {
+    fn negation(
+        &mut self,
+        operator: Operator,
+        forms: &[Form],
+        rest: Term,
+        ends_segment: bool,
+    ) -> Term {
         let x = self.any_form(forms, EMPTY, true);
         let not_x = self.not(x);
         if spans_segments(forms) {
@@ -67,7 +86,11 @@ impl Terms {
             let other_name = self.both(not_x, star);
             return self.then(other_name, rest);
         }
-        let start = if operator == Operator::NotBeforeExtension { self.then(x, rest) } else { x };
+        let start = if operator == Operator::NotBeforeExtension {
+            self.then(x, rest)
+        } else {
+            x
+        };
         let starting_so = self.then(start, ANYTHING);
         let (starting_otherwise, any_name) = (self.not(starting_so), self.then(star, rest));
         self.both(starting_otherwise, any_name)

@@ -44,12 +44,15 @@ pub struct Pattern {
 impl Pattern {
     pub fn parse(text: &str, captures: Captures) -> Result<Self, Problem> {
         if text.len() > MAX_BYTES {
-            return Err(Problem::new(format!("this pattern is longer than {MAX_BYTES} bytes"))
-                .help("split it into several patterns"));
+            return Err(
+                Problem::new(format!("this pattern is longer than {MAX_BYTES} bytes"))
+                    .help("split it into several patterns"),
+            );
         }
         let (negated, body) = syntax::split_negation(text);
         if body.is_empty() {
-            return Err(Problem::new("this pattern is empty").help("remove it, or write '**' for every path"));
+            return Err(Problem::new("this pattern is empty")
+                .help("remove it, or write '**' for every path"));
         }
         let tokens = if !negated && syntax::is_extension_at_any_depth(body) {
             syntax::parse(&format!("**/{}", &body[1..]), captures)?

@@ -76,7 +76,9 @@ impl<'p> PatternSet<'p> {
                 Part::Char('/') => {
                     let next = self.directories.len();
                     let children = &mut self.directories[directory].children;
-                    directory = *children.entry(std::mem::take(&mut name).into_bytes()).or_insert(next);
+                    directory = *children
+                        .entry(std::mem::take(&mut name).into_bytes())
+                        .or_insert(next);
                     if directory == next {
                         self.directories.push(Directory::default());
                     }
@@ -93,40 +95,58 @@ impl<'p> PatternSet<'p> {
     pub fn matches(&mut self, path: &[u8], ids: &mut Vec<u32>) -> Result<(), Problem> {
         if self.automaton.is_bloated() {
             self.automaton = Automaton::new();
-            self.directories.iter_mut().for_each(|directory| directory.compiled = None);
+            self.directories
+                .iter_mut()
+                .for_each(|directory| directory.compiled = None);
         }
         ids.clear();
         let mut next = Some((0, path));
         while let Some((index, rest)) = next {
             self.match_in(index, rest, ids).map_err(|cause| {
                 let start: String = path.chars().take(100).collect();
-                Problem::new(format!("the patterns are too complex to match `{start}`: {cause}"))
-                    .help("simplify the patterns that nest or repeat wildcards and groups")
+                Problem::new(format!(
+                    "the patterns are too complex to match `{start}`: {cause}"
+                ))
+                .help("simplify the patterns that nest or repeat wildcards and groups")
             })?;
             let children = &self.directories[index].children;
-            next = rest.split_once_str("/").and_then(|(name, rest)| Some((*children.get(name)?, rest)));
+            next = rest
+                .split_once_str("/")
+                .and_then(|(name, rest)| Some((*children.get(name)?, rest)));
         }
         ids.sort_unstable();
         ids.dedup();
         Ok(())
     }
 
-    fn match_in(&mut self, directory: usize, path: &[u8], ids: &mut Vec<u32>) -> Result<(), String> {
-        let Directory { forms, compiled, .. } = &mut self.directories[directory];
+    fn match_in(
+        &mut self,
+        directory: usize,
+        path: &[u8],
+        ids: &mut Vec<u32>,
+    ) -> Result<(), String> {
+        let Directory {
+            forms, compiled, ..
+        } = &mut self.directories[directory];
         if forms.is_empty() {
             return Ok(());
         }
         let compiled = match compiled {
             Some(compiled) => compiled,
-            None => compiled.insert(compile(forms, &mut self.automaton).map_err(|e| e.kind().to_string())?),
+            None => compiled
+                .insert(compile(forms, &mut self.automaton).map_err(|e| e.kind().to_string())?),
         };
         ids.extend(&compiled.always);
         if !compiled.globs.is_empty() {
-            compiled.globs.matches_candidate_into(&Candidate::from_bytes(path), &mut self.scratch);
+            compiled
+                .globs
+                .matches_candidate_into(&Candidate::from_bytes(path), &mut self.scratch);
             ids.extend(self.scratch.iter().map(|&index| compiled.glob_ids[index]));
         }
         if let Some(others) = &mut compiled.others {
-            let end = others.read(&mut self.automaton, path).map_err(|_| "the work limit was reached")?;
+            let end = others
+                .read(&mut self.automaton, path)
+                .map_err(|_| "the work limit was reached")?;
             ids.extend(self.automaton.matched(end));
         }
         Ok(())
@@ -136,8 +156,9 @@ impl<'p> PatternSet<'p> {
     pub fn inside_submodule(&mut self, path: &[u8]) -> Result<Vec<u32>, Problem> {
         let mut ids = Vec::new();
         self.matches(&[path, b"/"].concat(), &mut ids)?;
-        let reached =
-            path.split_str("/").try_fold(0, |at, name| self.directories[at].children.get(name).copied());
+        let reached = path.split_str("/").try_fold(0, |at, name| {
+            self.directories[at].children.get(name).copied()
+        });
         let mut pending = Vec::from_iter(reached);
         while let Some(index) = pending.pop() {
             ids.extend(self.directories[index].forms.iter().map(|&(id, _)| id));
@@ -149,8 +170,12 @@ impl<'p> PatternSet<'p> {
     }
 }
 
-fn compile(forms: &[(u32, &[Part])], automaton: &mut Automaton) -> Result<Compiled, globset::Error> {
-    let (mut always, mut globs, mut glob_ids, mut others) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+fn compile(
+    forms: &[(u32, &[Part])],
+    automaton: &mut Automaton,
+) -> Result<Compiled, globset::Error> {
+    let (mut always, mut globs, mut glob_ids, mut others) =
+        (Vec::new(), Vec::new(), Vec::new(), Vec::new());
     for &(id, form) in forms {
         if matches!(form, [Part::Rest] | [Part::Directories, Part::Star]) {
             always.push(id);
@@ -162,15 +187,29 @@ fn compile(forms: &[(u32, &[Part])], automaton: &mut Automaton) -> Result<Compil
         }
     }
     let others = (!others.is_empty()).then(|| automaton.start(&others));
-    let others = others.map(|start| Others { start, last_directory: Vec::new(), after_it: start });
-    Ok(Compiled { always, globs: GlobSet::new(globs)?, glob_ids, others })
+    let others = others.map(|start| Others {
+        start,
+        last_directory: Vec::new(),
+        after_it: start,
+    });
+    Ok(Compiled {
+        always,
+        globs: GlobSet::new(globs)?,
+        glob_ids,
+        others,
+    })
 }
 
 /// `name`, `**/name` or `**/*.ext`: what globset finds by hashing. For any other glob it compiles a regular
 /// expression, which takes longer than the automaton needs for a whole pull request.
 fn plain_glob(form: &[Part]) -> Option<String> {
     let (wildcard, rest) = match form {
-        [Part::Directories, Part::Star, Part::Char('.'), extension @ ..] => {
+        [
+            Part::Directories,
+            Part::Star,
+            Part::Char('.'),
+            extension @ ..,
+        ] => {
             if extension.contains(&Part::Char('.')) {
                 return None;
             }
@@ -184,5 +223,6 @@ fn plain_glob(form: &[Part]) -> Option<String> {
         _ => None,
     };
     let name: String = rest.iter().map(plain_char).collect::<Option<_>>()?;
-    (!name.is_empty() && !name.ends_with('.')).then(|| format!("{wildcard}{}", globset::escape(&name)))
+    (!name.is_empty() && !name.ends_with('.'))
+        .then(|| format!("{wildcard}{}", globset::escape(&name)))
 }

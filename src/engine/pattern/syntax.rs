@@ -44,12 +44,19 @@ pub fn split_negation(mut text: &str) -> (bool, &str) {
 
 /// `**.md` and `**.test.js`: the one case where `**` joined to text crosses directories.
 pub fn is_extension_at_any_depth(text: &str) -> bool {
-    text.strip_prefix("**.").is_some_and(|extensions| extensions.split('.').all(is_word))
+    text.strip_prefix("**.")
+        .is_some_and(|extensions| extensions.split('.').all(is_word))
 }
 
 pub fn parse(text: &str, captures: Captures) -> Result<Vec<Token>, Problem> {
     let range_values = &Cell::new(0);
-    let mut parser = Parser { rest: text, captures, depth: 0, range_values, may_be_a_name: false };
+    let mut parser = Parser {
+        rest: text,
+        captures,
+        depth: 0,
+        range_values,
+        may_be_a_name: false,
+    };
     let mut tokens = Vec::new();
     loop {
         let start = parser.rest;
@@ -79,7 +86,10 @@ struct Parser<'a> {
 
 impl<'a> Parser<'a> {
     fn eat(&mut self, text: &str) -> bool {
-        self.rest.strip_prefix(text).map(|rest| self.rest = rest).is_some()
+        self.rest
+            .strip_prefix(text)
+            .map(|rest| self.rest = rest)
+            .is_some()
     }
 
     fn sequence(&mut self, stops: &[char]) -> Result<Vec<Token>, Problem> {
@@ -112,7 +122,9 @@ impl<'a> Parser<'a> {
             [sign @ (b'@' | b'?' | b'*' | b'+' | b'!'), b'(', ..] => (Some(*sign), &self.rest[1..]),
             _ => return Ok(None),
         };
-        let Some((inside, after)) = enclosed(opening, '(', ')')? else { return Ok(None) };
+        let Some((inside, after)) = enclosed(opening, '(', ')')? else {
+            return Ok(None);
+        };
         self.rest = after;
         let is_extension = |text: &str| text.len() > 1 && text.rfind(['.', '/', '\\']) == Some(0);
         let operator = match sign {
@@ -129,18 +141,25 @@ impl<'a> Parser<'a> {
             None => Operator::One,
         };
         self.may_be_a_name |= sign.is_none();
-        Ok(Some(Token::Group(operator, self.alternatives(inside, '|')?)))
+        Ok(Some(Token::Group(
+            operator,
+            self.alternatives(inside, '|')?,
+        )))
     }
 
     fn braces(&mut self) -> Result<Option<Vec<Token>>, Problem> {
-        let Some((inside, after)) = enclosed(self.rest, '{', '}')? else { return Ok(None) };
+        let Some((inside, after)) = enclosed(self.rest, '{', '}')? else {
+            return Ok(None);
+        };
         self.rest = after;
         if let Some(values) = range(inside)? {
             self.range_values.update(|count| count + values.len());
             if self.range_values.get() > MAX_FORMS {
                 return Err(form::too_many());
             }
-            return Ok(Some(vec![Token::Braces(values.iter().map(|value| literal(value)).collect())]));
+            return Ok(Some(vec![Token::Braces(
+                values.iter().map(|value| literal(value)).collect(),
+            )]));
         }
         let alternatives = self.alternatives(inside, ',')?;
         Ok(Some(match &alternatives[..] {
@@ -153,7 +172,11 @@ impl<'a> Parser<'a> {
         if self.depth == MAX_NESTING {
             return Err(too_deep());
         }
-        let mut inner = Parser { rest: text, depth: self.depth + 1, ..*self };
+        let mut inner = Parser {
+            rest: text,
+            depth: self.depth + 1,
+            ..*self
+        };
         let mut alternatives = vec![inner.sequence(&[separator])?];
         while inner.eat(separator.encode_utf8(&mut [0; 4])) {
             alternatives.push(inner.sequence(&[separator])?);
@@ -189,7 +212,9 @@ impl<'a> Parser<'a> {
 
 /// What the bracket at the start of `text` holds, and the text after its partner.
 fn enclosed(text: &str, open: char, close: char) -> Result<Option<(&str, &str)>, Problem> {
-    let Some(inside) = text.strip_prefix(open) else { return Ok(None) };
+    let Some(inside) = text.strip_prefix(open) else {
+        return Ok(None);
+    };
     let (mut rest, mut depth) = (inside, 0);
     while let Some((_, after_one)) = unescape_one(rest) {
         if rest.starts_with(close) && depth == 0 {
@@ -200,14 +225,20 @@ fn enclosed(text: &str, open: char, close: char) -> Result<Option<(&str, &str)>,
             return Err(too_deep());
         }
         // `[)]` is a literal bracket, like `\)`.
-        rest = if matches!(rest.as_bytes(), [b'[', _, b']', ..]) { &rest[3..] } else { after_one };
+        rest = if matches!(rest.as_bytes(), [b'[', _, b']', ..]) {
+            &rest[3..]
+        } else {
+            after_one
+        };
     }
     Ok(None)
 }
 
 fn too_deep() -> Problem {
-    Problem::new(format!("this pattern nests deeper than {MAX_NESTING} levels"))
-        .help("split it into several patterns")
+    Problem::new(format!(
+        "this pattern nests deeper than {MAX_NESTING} levels"
+    ))
+    .help("split it into several patterns")
 }
 
 /// The values of `1..5`, `01..10`, `a..e` or `0..20..5`. None if `text` is not a range.
@@ -217,17 +248,30 @@ fn range(text: &str) -> Result<Option<Vec<String>>, Problem> {
         [first, last, step] => (first, last, step.trim_start_matches('-').parse::<usize>()),
         _ => return Ok(None),
     };
-    let Ok(step @ 1..) = step else { return Ok(None) };
+    let Ok(step @ 1..) = step else {
+        return Ok(None);
+    };
     let walk = |from: i128, to: i128, show: &dyn Fn(i128) -> String| {
         let distance = (to - from).abs();
         if distance / step as i128 >= MAX_FORMS as i128 {
             return Err(form::too_many());
         }
-        Ok(Some((0..=distance).step_by(step).map(|n| show(from + n * (to - from).signum())).collect()))
+        Ok(Some(
+            (0..=distance)
+                .step_by(step)
+                .map(|n| show(from + n * (to - from).signum()))
+                .collect(),
+        ))
     };
     if let (Ok(from), Ok(to)) = (first.parse::<i64>(), last.parse::<i64>()) {
-        let is_padded = [first, last].iter().any(|bound| bound.len() > 1 && bound.starts_with('0'));
-        let width = if is_padded { first.len().max(last.len()).min(20) } else { 0 };
+        let is_padded = [first, last]
+            .iter()
+            .any(|bound| bound.len() > 1 && bound.starts_with('0'));
+        let width = if is_padded {
+            first.len().max(last.len()).min(20)
+        } else {
+            0
+        };
         return walk(from.into(), to.into(), &|n| format!("{n:0width$}"));
     }
     match (first.as_bytes(), last.as_bytes()) {

@@ -40,9 +40,19 @@ pub struct Terms {
 
 impl Terms {
     pub fn new() -> Self {
-        let terms =
-            [(Node::Nothing, false), (Node::Empty, true), (Node::Not(NOTHING), true)].into_iter().collect();
-        Self { terms, derivatives: HashMap::default(), steps: 0, step_limit: 0 }
+        let terms = [
+            (Node::Nothing, false),
+            (Node::Empty, true),
+            (Node::Not(NOTHING), true),
+        ]
+        .into_iter()
+        .collect();
+        Self {
+            terms,
+            derivatives: HashMap::default(),
+            steps: 0,
+            step_limit: 0,
+        }
     }
 
     pub fn derivative(&mut self, term: Term, c: char) -> Result<Term, TooComplex> {
@@ -60,8 +70,11 @@ impl Terms {
             Node::Then(first, second) => {
                 let within_first = self.derivative(first, c)?;
                 let within_first = self.then(within_first, second);
-                let past_first =
-                    if self.matches_empty(first) { self.derivative(second, c)? } else { NOTHING };
+                let past_first = if self.matches_empty(first) {
+                    self.derivative(second, c)?
+                } else {
+                    NOTHING
+                };
                 self.either(&[within_first, past_first])
             }
             Node::Repeat(body) => {
@@ -69,8 +82,10 @@ impl Terms {
                 self.then(within_body, term)
             }
             Node::Either(terms) => {
-                let terms =
-                    terms.iter().map(|&term| self.derivative(term, c)).collect::<Result<Vec<_>, _>>()?;
+                let terms = terms
+                    .iter()
+                    .map(|&term| self.derivative(term, c))
+                    .collect::<Result<Vec<_>, _>>()?;
                 self.either(&terms)
             }
             Node::Both(left, right) => {
@@ -90,7 +105,9 @@ impl Terms {
 /// Constructors that give equal expressions one id, which keeps the number of derivatives finite.
 impl Terms {
     fn node(&self, term: Term) -> &Node {
-        self.terms.get_index(term as usize).map_or(&Node::Nothing, |(node, _)| node)
+        self.terms
+            .get_index(term as usize)
+            .map_or(&Node::Nothing, |(node, _)| node)
     }
 
     pub fn matches_empty(&self, term: Term) -> bool {
@@ -115,7 +132,8 @@ impl Terms {
             (EMPTY, only) | (only, EMPTY) => only,
             _ => match self.node(first).clone() {
                 Node::Either(terms) => {
-                    let terms: Vec<Term> = terms.iter().map(|&term| self.then(term, second)).collect();
+                    let terms: Vec<Term> =
+                        terms.iter().map(|&term| self.then(term, second)).collect();
                     self.either(&terms)
                 }
                 _ => self.term(Node::Then(first, second)),

@@ -9,7 +9,9 @@ fn parse(text: &str) -> Pattern {
 
 fn is_match(text: &str, path: impl AsRef<[u8]>) -> bool {
     let (pattern, mut ids) = (parse(text), Vec::new());
-    PatternSet::new([(0, &pattern)]).matches(path.as_ref(), &mut ids).unwrap();
+    PatternSet::new([(0, &pattern)])
+        .matches(path.as_ref(), &mut ids)
+        .unwrap();
     ids.is_empty() == pattern.negated
 }
 
@@ -17,7 +19,11 @@ fn is_match(text: &str, path: impl AsRef<[u8]>) -> bool {
 fn the_dialect() {
     // A pattern, paths that it matches, and paths that it does not.
     let table = [
-        ("*.toml", "Cargo.toml .toml .hidden.toml", "sub/Cargo.toml Cargo.toml.orig"),
+        (
+            "*.toml",
+            "Cargo.toml .toml .hidden.toml",
+            "sub/Cargo.toml Cargo.toml.orig",
+        ),
         ("web/**", "web web/.env web/x/y.ts", "webs/x app/web/x"),
         ("web/*/**", "web/x/y", "web/x web"),
         ("{cli,web/*}/**", "cli web/x web/x/y", "web"),
@@ -25,7 +31,11 @@ fn the_dialect() {
         ("**/*.rs", "lib.rs src/x/.rs", "src/lib.rs/x librs"),
         ("**/Makefile", "Makefile x/y/Makefile", "x/GNUMakefile"),
         ("**/end.", "end. x/end.", "x/end"),
-        ("web/**/main.ts", "web/main.ts web/x/y/main.ts", "web/xmain.ts"),
+        (
+            "web/**/main.ts",
+            "web/main.ts web/x/y/main.ts",
+            "web/xmain.ts",
+        ),
         ("**.rs", "lib.rs src/x/lib.rs", "lib.rss"),
         ("src/**.rs", "src/lib.rs", "src/x/lib.rs"),
         ("!**.rs", "src/lib.rs", "lib.rs"),
@@ -45,19 +55,43 @@ fn the_dialect() {
         (r"\*\[x\]", "*[x]", "x a[x]"),
         ("src/!(gen)/**", "src/general/x src/app/gen/x", "src/gen/x"),
         ("!(tmp)*", "log atmp", "tmp tmpfile x/y"),
-        ("**/!(*.spec).ts", "x.ts p/x.special.ts", "x.spec.ts p/x.spec.ts"),
-        ("!(**/*.png|site/**)", "x.rs p/q/x.rs sites/x", "x.png p/x.png site/p/x"),
+        (
+            "**/!(*.spec).ts",
+            "x.ts p/x.special.ts",
+            "x.spec.ts p/x.spec.ts",
+        ),
+        (
+            "!(**/*.png|site/**)",
+            "x.rs p/q/x.rs sites/x",
+            "x.png p/x.png site/p/x",
+        ),
         ("pkg/!(old/v1)/**", "pkg/new/x", "old/x"),
         ("!(p/q)/r", "p/x/r", "p/q/r"),
-        ("app/[team-id]/(admin)/*", "app/[team-id]/(admin)/x app/t/admin/x", "app/team/admin/x"),
-        ("app/[[...rest]]/**", "app/[[...rest]]/page.tsx", "app/rest/page.tsx"),
-        ("pages/[slug].*", "pages/[slug].vue pages/s.vue", "pages/slug.vue"),
+        (
+            "app/[team-id]/(admin)/*",
+            "app/[team-id]/(admin)/x app/t/admin/x",
+            "app/team/admin/x",
+        ),
+        (
+            "app/[[...rest]]/**",
+            "app/[[...rest]]/page.tsx",
+            "app/rest/page.tsx",
+        ),
+        (
+            "pages/[slug].*",
+            "pages/[slug].vue pages/s.vue",
+            "pages/slug.vue",
+        ),
         ("svc/<name>/**", "svc/pay/x", "svc/README.md svc"),
         ("!!x", "x", "y"),
     ];
     for (pattern, matching, others) in table {
-        matching.split(' ').for_each(|path| assert!(is_match(pattern, path), "{pattern} misses {path}"));
-        others.split(' ').for_each(|path| assert!(!is_match(pattern, path), "{pattern} matches {path}"));
+        matching
+            .split(' ')
+            .for_each(|path| assert!(is_match(pattern, path), "{pattern} misses {path}"));
+        others
+            .split(' ')
+            .for_each(|path| assert!(!is_match(pattern, path), "{pattern} matches {path}"));
     }
 }
 
@@ -75,7 +109,10 @@ fn captures_take_the_shortest_value() {
     assert_eq!(value("svc/<name>/**", "svc/pay/src/x"), "pay");
     assert_eq!(value("jobs/<name>.py", "jobs/a.b.py"), "a.b");
     assert_eq!(value("db/<name>{,_staging}/**", "db/pay_staging/x"), "pay");
-    assert_eq!(value("**/[s-t]vc/<name>/**/!(*.md)", "x/svc/pay/svc/y/z.rs"), "pay");
+    assert_eq!(
+        value("**/[s-t]vc/<name>/**/!(*.md)", "x/svc/pay/svc/y/z.rs"),
+        "pay"
+    );
 }
 
 #[test]
@@ -87,7 +124,15 @@ fn repeated_groups_do_not_backtrack() {
 #[test]
 fn patterns_past_a_limit_are_refused() {
     let nested = "@(".repeat(17) + &")".repeat(17);
-    for text in ["{1..999999999}", &"{a,b}".repeat(13), &nested, &"x".repeat(4097), "@(<name>)", "!", ""] {
+    for text in [
+        "{1..999999999}",
+        &"{a,b}".repeat(13),
+        &nested,
+        &"x".repeat(4097),
+        "@(<name>)",
+        "!",
+        "",
+    ] {
         assert!(Pattern::parse(text, Captures::On).is_err(), "{text}");
     }
 }
@@ -95,13 +140,24 @@ fn patterns_past_a_limit_are_refused() {
 #[test]
 fn traps_name_the_fix() {
     let fix = |text: &str| parse(text).trap().and_then(|trap| trap.help);
-    assert_eq!(fix("docs/**.md").unwrap(), "write 'docs/**/*.md' for every depth");
+    assert_eq!(
+        fix("docs/**.md").unwrap(),
+        "write 'docs/**/*.md' for every depth"
+    );
     assert_eq!(fix("!**.md").unwrap(), "write '!**/*.md' for every depth");
     assert_eq!(fix("/src/**").unwrap(), "write 'src/**'");
     assert_eq!(fix("src/").unwrap(), "write 'src/**'");
     assert_eq!(fix(r"src\app\**").unwrap(), "write 'src/app/**'");
     assert_eq!(fix("*.{c, h}").unwrap(), "write '*.{c,h}'");
-    for sound in ["**.md", "**/**.md", "{a/**,b}", "!(a/**|b)", r"a\[b\]", "./a/**", "+([0-9])"] {
+    for sound in [
+        "**.md",
+        "**/**.md",
+        "{a/**,b}",
+        "!(a/**|b)",
+        r"a\[b\]",
+        "./a/**",
+        "+([0-9])",
+    ] {
         assert_eq!(fix(sound), None, "{sound}");
     }
 }

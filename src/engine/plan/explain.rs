@@ -21,12 +21,25 @@ impl Plan<'_> {
         match cause {
             Cause::Always => prose!["always"],
             Cause::FullRun | Cause::Route { change: None, .. } => prose!["full run"],
-            Cause::Route { route, change: Some(change) } => self.explain_route(*change, *route),
-            Cause::Condition { text, witness: None } => prose![code(text), " holds"],
-            Cause::Condition { text, witness: Some((filter, path)) } => {
+            Cause::Route {
+                route,
+                change: Some(change),
+            } => self.explain_route(*change, *route),
+            Cause::Condition {
+                text,
+                witness: None,
+            } => prose![code(text), " holds"],
+            Cause::Condition {
+                text,
+                witness: Some((filter, path)),
+            } => {
                 let name = &config.filters[*filter].name;
                 let matches = prose![code(path), " matches the filter ", code(name)];
-                if text == name { matches } else { prose![code(text), " holds: ", matches] }
+                if text == name {
+                    matches
+                } else {
+                    prose![code(text), " holds: ", matches]
+                }
             }
             Cause::NeededBy(job) => prose![code(&config.jobs[*job].name), " needs it"],
             Cause::Each(change) => prose![code(&self.matches.changes[*change].path), " changed"],
@@ -34,7 +47,10 @@ impl Plan<'_> {
     }
 
     pub fn explain_route(&self, change: usize, route: usize) -> Prose {
-        let pattern = self.matches.pattern_of(change, route).map(|pattern| prose![code(pattern), " "]);
+        let pattern = self
+            .matches
+            .pattern_of(change, route)
+            .map(|pattern| prose![code(pattern), " "]);
         let line = format!("on line {}", self.config.routes[route].place.line());
         prose![
             code(&self.matches.changes[change].path),
@@ -56,12 +72,18 @@ impl Plan<'_> {
                 "the row's own if is false"
             }]);
         } else {
-            reasons
-                .extend(job.condition.as_ref().map(|condition| prose![code(&condition.text), " is false"]));
             reasons.extend(
-                job.each
-                    .map(|filter| prose!["no ", code(&self.config.filters[filter].name), " value changed"]),
+                job.condition
+                    .as_ref()
+                    .map(|condition| prose![code(&condition.text), " is false"]),
             );
+            reasons.extend(job.each.map(|filter| {
+                prose![
+                    "no ",
+                    code(&self.config.filters[filter].name),
+                    " value changed"
+                ]
+            }));
             if reasons.is_empty() || targets.any(|target| target.jobs.contains(&index)) {
                 reasons.push(prose!["no changed path is routed to it"]);
             }

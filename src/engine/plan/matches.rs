@@ -53,13 +53,23 @@ impl<'a> Matches<'a> {
         let mut first_taking = vec![None; config.routes.len()];
         for stretch in stretches.iter().rev() {
             for &list in &stretch.matched.lists {
-                tallies[list] = (tallies[list].0 + stretch.changes.len(), stretch.changes.start);
+                tallies[list] = (
+                    tallies[list].0 + stretch.changes.len(),
+                    stretch.changes.start,
+                );
             }
             routes_taken(config, &stretch.matched)
                 .for_each(|route| first_taking[route] = Some(stretch.changes.start));
         }
         let any_status_values = config.filters.iter().map(|_| OnceCell::new()).collect();
-        Ok(Self { config, changes, stretches, tallies, first_taking, any_status_values })
+        Ok(Self {
+            config,
+            changes,
+            stretches,
+            tallies,
+            first_taking,
+            any_status_values,
+        })
     }
 
     pub fn count(&self, filter: usize) -> usize {
@@ -81,7 +91,10 @@ impl<'a> Matches<'a> {
     pub fn is_only(&self, filter: usize) -> bool {
         self.count(filter) == self.changes.len()
             && !self.changes.is_empty()
-            && self.stretches.iter().all(|stretch| stretch.matched.has_exactly(filter))
+            && self
+                .stretches
+                .iter()
+                .all(|stretch| stretch.matched.has_exactly(filter))
     }
 
     pub fn first_taking(&self, route: usize) -> Option<usize> {
@@ -102,7 +115,10 @@ impl<'a> Matches<'a> {
     /// The pattern that brings a change to a route. None if the route only excludes.
     pub fn pattern_of(&self, change: usize, route: usize) -> Option<&'a str> {
         let matched = self.match_of(change);
-        let entry = self.config.routes[route].paths.includes().find(|entry| matched.is_hit(entry))?;
+        let entry = self.config.routes[route]
+            .paths
+            .includes()
+            .find(|entry| matched.is_hit(entry))?;
         Some(&entry.pattern.text)
     }
 
@@ -114,28 +130,42 @@ impl<'a> Matches<'a> {
     pub fn captured_with_any_status(&self, filter: usize) -> &CapturedValues {
         let paths = &self.config.filters[filter].paths;
         let keep = |matched: &Match| {
-            Status::EXACT.iter().any(|&status| paths.matches(status, |entry| matched.is_hit(entry)))
+            Status::EXACT
+                .iter()
+                .any(|&status| paths.matches(status, |entry| matched.is_hit(entry)))
         };
         self.any_status_values[filter].get_or_init(|| self.captured_where(filter, keep))
     }
 
     fn captured_where(&self, filter: usize, keep: impl Fn(&Match) -> bool) -> CapturedValues {
         let mut captured = CapturedValues::default();
-        for stretch in self.stretches.iter().filter(|stretch| keep(&stretch.matched)) {
-            let hits: Vec<_> =
-                self.config.filters[filter].paths.includes().filter(|e| stretch.matched.is_hit(e)).collect();
+        for stretch in self
+            .stretches
+            .iter()
+            .filter(|stretch| keep(&stretch.matched))
+        {
+            let hits: Vec<_> = self.config.filters[filter]
+                .paths
+                .includes()
+                .filter(|e| stretch.matched.is_hit(e))
+                .collect();
             for index in stretch.changes.clone() {
                 let change = &self.changes[index];
                 let path = change.path.to_str_lossy();
                 for entry in &hits {
-                    let as_directory =
-                        || change.is_submodule.then(|| entry.pattern.captured(&format!("{path}/")))?;
+                    let as_directory = || {
+                        change
+                            .is_submodule
+                            .then(|| entry.pattern.captured(&format!("{path}/")))?
+                    };
                     let Some(value) = entry.pattern.captured(&path).or_else(as_directory) else {
                         captured.shared.get_or_insert(index);
                         continue;
                     };
-                    let witness =
-                        captured.values.entry(value).or_insert(Witness { change: index, exists: false });
+                    let witness = captured.values.entry(value).or_insert(Witness {
+                        change: index,
+                        exists: false,
+                    });
                     witness.exists |= change.status != Status::Deleted;
                 }
             }
@@ -144,7 +174,10 @@ impl<'a> Matches<'a> {
     }
 
     fn match_of(&self, change: usize) -> &Match {
-        &self.stretches[self.stretches.partition_point(|stretch| stretch.changes.end <= change)].matched
+        &self.stretches[self
+            .stretches
+            .partition_point(|stretch| stretch.changes.end <= change)]
+        .matched
     }
 
     fn changes_where(&self, keep: impl Fn(&Match) -> bool) -> impl Iterator<Item = &Change> {
@@ -159,7 +192,9 @@ impl<'a> Matches<'a> {
 fn routes_taken(config: &Config, matched: &Match) -> impl Iterator<Item = usize> {
     let filters = config.filters.len();
     let routes = &matched.lists[matched.lists.partition_point(|&list| list < filters)..];
-    let end =
-        routes.iter().position(|&list| matched.has_exactly(list)).map_or(routes.len(), |first| first + 1);
+    let end = routes
+        .iter()
+        .position(|&list| matched.has_exactly(list))
+        .map_or(routes.len(), |first| first + 1);
     routes[..end].iter().map(move |list| list - filters)
 }

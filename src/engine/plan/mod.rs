@@ -92,7 +92,11 @@ impl<'c> Planner<'c> {
         'c: 'a,
     {
         let config = self.config;
-        let matches = Matches::new(config, situation.changes.unwrap_or_default().into(), &self.matcher)?;
+        let matches = Matches::new(
+            config,
+            situation.changes.unwrap_or_default().into(),
+            &self.matcher,
+        )?;
         let mut full = forced_full_run(situation, &matches);
         let mut values = Values::new(&matches, full.is_some(), situation.github)?;
         if let (None, Some(condition)) = (&full, &config.full)
@@ -102,7 +106,13 @@ impl<'c> Planner<'c> {
             values = Values::new(&matches, true, situation.github)?;
         }
         let jobs = selection::select(self, &matches, &values, situation.github)?;
-        Ok(Plan { config, full, matches, values, jobs })
+        Ok(Plan {
+            config,
+            full,
+            matches,
+            values,
+            jobs,
+        })
     }
 
     /// The tracked files, matched as if each had changed.
@@ -121,10 +131,17 @@ fn forced_full_run(situation: Situation, matches: &Matches) -> Option<FullRun> {
         Err(reason) => return Some(FullRun::NoDiff(reason.to_owned())),
     };
     let changed = |paths: &[String]| {
-        let change = changes.iter().find(|change| paths.iter().any(|path| change.path == *path))?;
+        let change = changes
+            .iter()
+            .find(|change| paths.iter().any(|path| change.path == *path))?;
         Some(change.path.clone())
     };
-    let unclaimed = || matches.unclaimed().next().filter(|_| !matches.config.jobs.is_empty());
+    let unclaimed = || {
+        matches
+            .unclaimed()
+            .next()
+            .filter(|_| !matches.config.jobs.is_empty())
+    };
     (changed(&situation.own_files.config).map(FullRun::ConfigChanged))
         .or_else(|| changed(&situation.own_files.workflows).map(FullRun::WorkflowChanged))
         .or_else(|| unclaimed().map(|change| FullRun::Unclaimed(change.path.clone())))
@@ -134,24 +151,39 @@ impl Values {
     fn new(matches: &Matches, full: bool, github: &Json) -> Result<Self, Problem> {
         let (config, filters) = (matches.config, 0..matches.config.filters.len());
         let mut values = Self {
-            filters: filters.clone().map(|filter| full || matches.count(filter) > 0).collect(),
-            only: filters.map(|filter| !full && matches.is_only(filter)).collect(),
+            filters: filters
+                .clone()
+                .map(|filter| full || matches.count(filter) > 0)
+                .collect(),
+            only: filters
+                .map(|filter| !full && matches.is_only(filter))
+                .collect(),
             outputs: vec![false; config.outputs.len()],
             full,
         };
         for &index in &config.output_order {
-            values.outputs[index] = values.holds(&config.outputs[index].condition, config, github)?;
+            values.outputs[index] =
+                values.holds(&config.outputs[index].condition, config, github)?;
         }
         Ok(values)
     }
 
-    fn holds(&self, condition: &Condition, config: &Config, github: &Json) -> Result<bool, Problem> {
+    fn holds(
+        &self,
+        condition: &Condition,
+        config: &Config,
+        github: &Json,
+    ) -> Result<bool, Problem> {
         let value_of = |variable| match variable {
             Variable::Filter(index) => self.filters[index],
             Variable::Only(index) => self.only[index],
             Variable::Output(index) => self.outputs[index],
             Variable::Full => self.full,
         };
-        condition.holds(&Scope { names: &config.names, value_of: &value_of, github })
+        condition.holds(&Scope {
+            names: &config.names,
+            value_of: &value_of,
+            github,
+        })
     }
 }

@@ -61,15 +61,31 @@ impl JobPlan {
 
 impl RowPlan {
     pub fn new(row: &Row, value: &Captured, is_excluded: bool) -> Self {
-        let ids: Vec<String> = value.iter().map(|(_, value)| value.clone()).chain(row.id.clone()).collect();
-        let captured_fields = value.iter().map(|(name, value)| (name.clone(), Json::from(value.as_str())));
+        let ids: Vec<String> = value
+            .iter()
+            .map(|(_, value)| value.clone())
+            .chain(row.id.clone())
+            .collect();
+        let captured_fields = value
+            .iter()
+            .map(|(name, value)| (name.clone(), Json::from(value.as_str())));
         let fields = captured_fields.chain(row.fields.clone()).collect();
-        Self { name: ids.join("/"), ids, fields, is_excluded, cause: None }
+        Self {
+            name: ids.join("/"),
+            ids,
+            fields,
+            is_excluded,
+            cause: None,
+        }
     }
 
     /// `job`, or `job/id` for a row that has an id.
     pub fn label(&self, job: &Job) -> String {
-        if self.ids.is_empty() { job.name.clone() } else { format!("{}/{}", job.name, self.name) }
+        if self.ids.is_empty() {
+            job.name.clone()
+        } else {
+            format!("{}/{}", job.name, self.name)
+        }
     }
 
     /// What a route may call the row.
@@ -82,22 +98,43 @@ impl RowPlan {
     }
 }
 
-pub fn select(planner: &Planner, matches: &Matches, values: &Values, github: &Json) -> Result<Vec<JobPlan>> {
+pub fn select(
+    planner: &Planner,
+    matches: &Matches,
+    values: &Values,
+    github: &Json,
+) -> Result<Vec<JobPlan>> {
     let config = planner.config;
     let mut fired = vec![Vec::new(); config.jobs.len()];
     for (route, entry) in config.routes.iter().enumerate() {
         let change = matches.first_taking(route).filter(|_| !values.full);
-        for target in entry.targets.iter().filter(|_| values.full || change.is_some()) {
-            target.jobs.iter().for_each(|&job| fired[job].push((target, Cause::Route { route, change })));
+        for target in entry
+            .targets
+            .iter()
+            .filter(|_| values.full || change.is_some())
+        {
+            target
+                .jobs
+                .iter()
+                .for_each(|&job| fired[job].push((target, Cause::Route { route, change })));
         }
     }
-    let selector = Selector { planner, matches, values, github, fired };
+    let selector = Selector {
+        planner,
+        matches,
+        values,
+        github,
+        fired,
+    };
     let mut plans: Vec<JobPlan> = config.jobs.iter().map(|_| JobPlan::default()).collect();
     let mut needed_by = vec![None; config.jobs.len()];
     for &index in config.job_order.iter().rev() {
         plans[index] = selector.job(index, needed_by[index].map(Cause::NeededBy))?;
         if plans[index].runs() {
-            config.jobs[index].needs.iter().for_each(|&needed| needed_by[needed] = Some(index));
+            config.jobs[index]
+                .needs
+                .iter()
+                .for_each(|&needed| needed_by[needed] = Some(index));
         }
     }
     Ok(plans)
@@ -115,25 +152,40 @@ struct Selector<'a, 'c> {
 impl Selector<'_, '_> {
     fn job(&self, index: usize, needed: Option<Cause>) -> Result<JobPlan> {
         let job = &self.planner.config.jobs[index];
-        let changed = job.each.map(|filter| self.matches.captured(filter)).unwrap_or_default();
+        let changed = job
+            .each
+            .map(|filter| self.matches.captured(filter))
+            .unwrap_or_default();
         let whole = (self.holds(&job.condition)?)
             .or_else(|| self.routed(index, |target| target.rows.is_none()))
             .or(needed)
             .or(changed.shared.map(Cause::Each))
             .or((job.each.is_some() && self.values.full).then_some(Cause::FullRun));
-        let own_causes = job.rows.iter().map(|row| self.holds(&row.condition)).collect::<Result<Vec<_>>>()?;
-        let needs_every_value =
-            whole.is_some() || own_causes.iter().any(Option::is_some) || !self.fired[index].is_empty();
+        let own_causes = job
+            .rows
+            .iter()
+            .map(|row| self.holds(&row.condition))
+            .collect::<Result<Vec<_>>>()?;
+        let needs_every_value = whole.is_some()
+            || own_causes.iter().any(Option::is_some)
+            || !self.fired[index].is_empty();
 
         let mut rows = Vec::new();
         for value in self.values_of(job, &changed, needs_every_value)? {
-            let by_value =
-                whole.clone().or(changed.values.get(&value).map(|witness| Cause::Each(witness.change)));
+            let by_value = whole.clone().or(changed
+                .values
+                .get(&value)
+                .map(|witness| Cause::Each(witness.change)));
             for (row, own_cause) in job.rows.iter().zip(&own_causes) {
-                let mut plan = RowPlan::new(row, &value, row.condition.is_some() && own_cause.is_none());
+                let mut plan =
+                    RowPlan::new(row, &value, row.condition.is_some() && own_cause.is_none());
                 plan.cause = if plan.is_excluded {
                     // Only a route that names the row by its id overrides its `if`.
-                    let own_names = || row.id.iter().flat_map(|id| [id.as_str(), plan.name.as_str()]);
+                    let own_names = || {
+                        row.id
+                            .iter()
+                            .flat_map(|id| [id.as_str(), plan.name.as_str()])
+                    };
                     self.routed(index, |target| target.names_row(index, own_names()))
                 } else {
                     own_cause
@@ -163,27 +215,56 @@ impl Selector<'_, '_> {
 
     /// The captured values that get rows. A job without `each` has one, which is empty.
     fn values_of(&self, job: &Job, changed: &CapturedValues, every: bool) -> Result<Vec<Captured>> {
-        let Some(filter) = job.each else { return Ok(vec![Captured::new()]) };
-        let existing = changed.values.iter().filter(|(_, witness)| witness.exists).map(|(value, _)| value);
+        let Some(filter) = job.each else {
+            return Ok(vec![Captured::new()]);
+        };
+        let existing = changed
+            .values
+            .iter()
+            .filter(|(_, witness)| witness.exists)
+            .map(|(value, _)| value);
         let mut values: std::collections::BTreeSet<&Captured> = existing.collect();
         if every || values.len() < changed.values.len() {
-            let context =
-                || format!("the job `{}` has `each`, and the repository's files cannot be listed", job.name);
-            let in_tree = self.planner.tracked().with_context(context)?.captured_with_any_status(filter);
-            values.extend(in_tree.values.keys().filter(|value| every || changed.values.contains_key(*value)));
+            let context = || {
+                format!(
+                    "the job `{}` has `each`, and the repository's files cannot be listed",
+                    job.name
+                )
+            };
+            let in_tree = self
+                .planner
+                .tracked()
+                .with_context(context)?
+                .captured_with_any_status(filter);
+            values.extend(
+                in_tree
+                    .values
+                    .keys()
+                    .filter(|value| every || changed.values.contains_key(*value)),
+            );
         }
         Ok(values.into_iter().cloned().collect())
     }
 
     fn routed(&self, job: usize, names: impl Fn(&Target) -> bool) -> Option<Cause> {
-        self.fired[job].iter().find(|(target, _)| names(target)).map(|(_, cause)| cause.clone())
+        self.fired[job]
+            .iter()
+            .find(|(target, _)| names(target))
+            .map(|(_, cause)| cause.clone())
     }
 
     fn holds(&self, condition: &Option<Condition>) -> Result<Option<Cause>> {
         Ok(match condition {
             Some(condition) if condition.is_constant(true) => Some(Cause::Always),
-            Some(condition) if self.values.holds(condition, self.planner.config, self.github)? => {
-                Some(Cause::Condition { text: condition.text.clone(), witness: self.witness(condition) })
+            Some(condition)
+                if self
+                    .values
+                    .holds(condition, self.planner.config, self.github)? =>
+            {
+                Some(Cause::Condition {
+                    text: condition.text.clone(),
+                    witness: self.witness(condition),
+                })
             }
             _ => None,
         })
@@ -191,7 +272,8 @@ impl Selector<'_, '_> {
 
     /// The nearest true filter that the condition reads, itself or through true outputs.
     fn witness(&self, condition: &Condition) -> Option<(usize, BString)> {
-        let mut pending: indexmap::IndexSet<Variable> = condition.variables.iter().copied().collect();
+        let mut pending: indexmap::IndexSet<Variable> =
+            condition.variables.iter().copied().collect();
         let mut next = 0;
         while let Some(&variable) = pending.get_index(next).filter(|_| !self.values.full) {
             match variable {

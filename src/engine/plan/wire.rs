@@ -65,12 +65,19 @@ impl Plan<'_> {
                 .map(|output| output.name.clone())
                 .zip(values.outputs.clone())
                 .collect(),
-            run: jobs().map(|(job, plan)| (job.name.clone(), plan.runs())).collect(),
+            run: jobs()
+                .map(|(job, plan)| (job.name.clone(), plan.runs()))
+                .collect(),
             matrix: jobs()
                 .filter(|(job, _)| job.has_matrix)
                 .map(|(job, plan)| (job.name.clone(), matrix(job, plan)))
                 .collect(),
-            optional: config.jobs.iter().filter(|job| !job.required).map(|job| job.name.clone()).collect(),
+            optional: config
+                .jobs
+                .iter()
+                .filter(|job| !job.required)
+                .map(|job| job.name.clone())
+                .collect(),
         }
     }
 }
@@ -81,7 +88,10 @@ fn matrix(job: &Job, plan: &JobPlan) -> Matrix {
         for shard in 0..job.shards.unwrap_or(1) {
             let mut fields = row.fields.clone();
             if let Some(shards) = job.shards {
-                fields.extend([("shard".to_owned(), shard.into()), ("shards".to_owned(), shards.into())]);
+                fields.extend([
+                    ("shard".to_owned(), shard.into()),
+                    ("shards".to_owned(), shards.into()),
+                ]);
             }
             include.push(fields);
         }

@@ -24,7 +24,10 @@ impl Baseline {
     pub fn read(source: &Arc<Source>) -> Self {
         Self {
             source: Arc::clone(source),
-            entries: source.entries().map(|line| (parse_line(line.text()), line)).collect(),
+            entries: source
+                .entries()
+                .map(|line| (parse_line(line.text()), line))
+                .collect(),
         }
     }
 
@@ -36,41 +39,66 @@ impl Baseline {
     /// stands for the name with its line breaks as spaces and its ends trimmed.
     pub fn resolve<'a>(&'a self, run: &'a Run) -> impl Iterator<Item = (&'a TestId, &'a Place)> {
         let by_flat_name: LazyCell<HashMap<TestId, &TestId>, _> = LazyCell::new(|| {
-            run.results.keys().filter(|id| !is_plain(id)).map(|id| (flattened(id), id)).collect()
+            run.results
+                .keys()
+                .filter(|id| !is_plain(id))
+                .map(|id| (flattened(id), id))
+                .collect()
         });
-        self.entries.iter().map(move |(id, place)| match run.results.contains_key(id) {
-            true => (id, place),
-            false => (by_flat_name.get(id).copied().unwrap_or(id), place),
-        })
+        self.entries
+            .iter()
+            .map(move |(id, place)| match run.results.contains_key(id) {
+                true => (id, place),
+                false => (by_flat_name.get(id).copied().unwrap_or(id), place),
+            })
     }
 
     /// The file for this run. Comments stay, and so do entries that failed or were skipped, in their order.
     pub fn regenerate(&self, run: &Run, flaky: &FlakyTests) -> Regenerated {
         let text = &self.source.text;
-        let newline = ["\r\n", "\r"].into_iter().find(|ending| text.contains(ending)).unwrap_or("\n");
+        let newline = ["\r\n", "\r"]
+            .into_iter()
+            .find(|ending| text.contains(ending))
+            .unwrap_or("\n");
         let (mut written, mut copied_to) = (String::new(), 0);
         // After an abort, a test that did not appear may just not have been reached.
         let has_abort = run.results.keys().any(TestId::is_abort);
         let mut kept = HashSet::default();
         for (id, line) in self.resolve(run) {
-            let stays = run.results.get(id).map_or(has_abort, |result| result.outcome != Outcome::Passed);
+            let stays = run
+                .results
+                .get(id)
+                .map_or(has_abort, |result| result.outcome != Outcome::Passed);
             if !(stays && kept.insert(id)) {
                 written += &text[copied_to..line.bytes.start];
                 let rest = &text[line.bytes.end..];
                 copied_to = text.len()
-                    - rest.strip_prefix("\r\n").or(rest.strip_prefix(['\r', '\n'])).unwrap_or(rest).len();
+                    - rest
+                        .strip_prefix("\r\n")
+                        .or(rest.strip_prefix(['\r', '\n']))
+                        .unwrap_or(rest)
+                        .len();
             }
         }
         written += &text[copied_to..];
         if !written.is_empty() && !written.ends_with(['\r', '\n']) {
             written += newline;
         }
-        let failing =
-            run.results.iter().filter(|(id, result)| result.is_firm_failure() && !flaky.contains(id));
-        let mut added: Vec<&TestId> = failing.map(|(id, _)| id).filter(|id| !kept.contains(id)).collect();
+        let failing = run
+            .results
+            .iter()
+            .filter(|(id, result)| result.is_firm_failure() && !flaky.contains(id));
+        let mut added: Vec<&TestId> = failing
+            .map(|(id, _)| id)
+            .filter(|id| !kept.contains(id))
+            .collect();
         added.sort_unstable();
         written.extend(added.iter().map(|id| id.to_line() + newline));
-        Regenerated { text: written, added: added.len(), removed: self.entries.len() - kept.len() }
+        Regenerated {
+            text: written,
+            added: added.len(),
+            removed: self.entries.len() - kept.len(),
+        }
     }
 }
 
@@ -91,18 +119,24 @@ pub fn parse_line(line: &str) -> TestId {
     let quoted = || {
         let mut strings = serde_json::Deserializer::from_str(line).into_iter::<String>();
         let suite = strings.next()?.ok()?;
-        let name: String = serde_json::from_str(line[strings.byte_offset()..].strip_prefix('#')?).ok()?;
+        let name: String =
+            serde_json::from_str(line[strings.byte_offset()..].strip_prefix('#')?).ok()?;
         Some(TestId::new(&suite, &name))
     };
     let (suite, name) = line.split_once('#').unwrap_or((line, TestId::ABORTED));
-    line.starts_with('"').then(quoted).flatten().unwrap_or_else(|| TestId::new(suite, name))
+    line.starts_with('"')
+        .then(quoted)
+        .flatten()
+        .unwrap_or_else(|| TestId::new(suite, name))
 }
 
 /// Whether `suite#test` reads back as this id.
 fn is_plain(id: &TestId) -> bool {
     let is_odd = |c: char| c.is_control() || c == '\u{feff}';
     !id.suite.is_empty()
-        && !id.suite.starts_with(|c: char| c.is_whitespace() || c == '"')
+        && !id
+            .suite
+            .starts_with(|c: char| c.is_whitespace() || c == '"')
         && !id.suite.contains('#')
         && !id.name.ends_with(char::is_whitespace)
         && !id.suite.contains(is_odd)

@@ -9,8 +9,15 @@ impl Run {
         if self.counts.tests > 0 {
             return Ok(());
         }
-        let aborted = self.results.keys().next().map(|id| format!(", and the suite `{}` aborted", id.suite));
-        let problem = format!("the files of `{label}` hold no test cases{}", aborted.unwrap_or_default());
+        let aborted = self
+            .results
+            .keys()
+            .next()
+            .map(|id| format!(", and the suite `{}` aborted", id.suite));
+        let problem = format!(
+            "the files of `{label}` hold no test cases{}",
+            aborted.unwrap_or_default()
+        );
         Err(Problem::new(problem).help("read the test runner's log to see why nothing ran"))
     }
 
@@ -32,14 +39,21 @@ impl Run {
     pub fn require_agreement_with(&self, exit_code: i64) -> Result<(), Problem> {
         // A shell reports a process that a signal ended as 128 and the signal's number.
         if (129..160).contains(&exit_code) {
-            let problem =
-                format!("the test runner was killed (exit status {exit_code}), so its reports are partial");
+            let problem = format!(
+                "the test runner was killed (exit status {exit_code}), so its reports are partial"
+            );
             return Err(Problem::new(problem).help("run the tests again"));
         }
-        if exit_code == 0 || self.results.values().any(|result| result.outcome == Outcome::Failed) {
+        if exit_code == 0
+            || self
+                .results
+                .values()
+                .any(|result| result.outcome == Outcome::Failed)
+        {
             return Ok(());
         }
-        let problem = format!("the test runner exited with {exit_code}, but no report shows a failure");
+        let problem =
+            format!("the test runner exited with {exit_code}, but no report shows a failure");
         Err(Problem::new(problem).help("read its log: some tests may never have started"))
     }
 }

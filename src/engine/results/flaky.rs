@@ -24,8 +24,9 @@ pub struct FlakyTests {
 impl FlakyTests {
     pub fn add(&mut self, list: &Arc<Source>) -> Result<(), Problem> {
         let mut lines = list.entries().peekable();
-        let is_header =
-            |line: &Place| row(line).is_some_and(|id| id.to_string().eq_ignore_ascii_case("class#method"));
+        let is_header = |line: &Place| {
+            row(line).is_some_and(|id| id.to_string().eq_ignore_ascii_case("class#method"))
+        };
         if lines.next_if(is_header).is_some() {
             return lines
                 .filter(|line| !line.text().trim_matches([',', ' ']).is_empty())
@@ -51,7 +52,8 @@ impl FlakyTests {
 
     fn add_row(&mut self, line: &Place) -> Result<(), Problem> {
         let id = row(line).ok_or_else(|| {
-            line.problem("expected a class and a method").help("write `org.example.MyTest,testName`")
+            line.problem("expected a class and a method")
+                .help("write `org.example.MyTest,testName`")
         })?;
         if self.methods.insert(id) {
             Ok(())
@@ -67,16 +69,23 @@ impl FlakyTests {
                 .is_some_and(|suites| suites.iter().any(|suite| suite.matches(&id.suite)))
         };
         let method = id.name.split('(').next().unwrap_or_default();
-        is_listed(id) || is_listed(&flattened(id)) || self.methods.contains(&TestId::new(&id.suite, method))
+        is_listed(id)
+            || is_listed(&flattened(id))
+            || self.methods.contains(&TestId::new(&id.suite, method))
     }
 }
 
 fn row(line: &Place) -> Option<TestId> {
-    let mut reader =
-        csv::ReaderBuilder::new().has_headers(false).trim(csv::Trim::All).from_reader(line.text().as_bytes());
+    let mut reader = csv::ReaderBuilder::new()
+        .has_headers(false)
+        .trim(csv::Trim::All)
+        .from_reader(line.text().as_bytes());
     let record = reader.records().next()?.ok()?;
     // A spreadsheet pads rows with empty cells.
-    let is_whole =
-        record.len() >= 2 && record.iter().enumerate().all(|(column, cell)| cell.is_empty() == (column >= 2));
+    let is_whole = record.len() >= 2
+        && record
+            .iter()
+            .enumerate()
+            .all(|(column, cell)| cell.is_empty() == (column >= 2));
     is_whole.then(|| TestId::new(&record[0], &record[1]))
 }

@@ -57,7 +57,11 @@ struct Parser<'a> {
 }
 
 /// With `trusts_counters`, a suite that counts failures but shows none has aborted.
-pub fn read(input: impl BufRead, signatures: &Signatures, trusts_counters: bool) -> Result<Report, String> {
+pub fn read(
+    input: impl BufRead,
+    signatures: &Signatures,
+    trusts_counters: bool,
+) -> Result<Report, String> {
     let mut parser = Parser {
         signatures,
         trusts_counters,
@@ -78,8 +82,12 @@ pub fn read(input: impl BufRead, signatures: &Signatures, trusts_counters: bool)
         }
         buffer.clear();
         let event = reader.read_event_into(&mut buffer);
-        let malformed =
-            |error| format!("it is cut off or malformed near byte {}: {error}", reader.error_position());
+        let malformed = |error| {
+            format!(
+                "it is cut off or malformed near byte {}: {error}",
+                reader.error_position()
+            )
+        };
         let event = event.map_err(malformed)?;
         follows_text = matches!(event, Event::Text(_));
         match event {
@@ -92,11 +100,18 @@ pub fn read(input: impl BufRead, signatures: &Signatures, trusts_counters: bool)
                 Ok(Some(c)) => parser.text(c.encode_utf8(&mut [0; 4])),
                 _ => parser.text(resolve_predefined_entity(&entity).unwrap_or_default()),
             },
-            Event::Eof if !parser.has_root => return Err("it is empty, or neither XML nor JSON".to_owned()),
+            Event::Eof if !parser.has_root => {
+                return Err("it is empty, or neither XML nor JSON".to_owned());
+            }
             Event::Eof if !parser.open.is_empty() => {
                 return Err("it is cut off before its elements close".to_owned());
             }
-            Event::Eof => return Ok(Report { cases: parser.cases, has_unique_ids: false }),
+            Event::Eof => {
+                return Ok(Report {
+                    cases: parser.cases,
+                    has_unique_ids: false,
+                });
+            }
             _ => {}
         }
     }
@@ -106,13 +121,24 @@ impl Parser<'_> {
     fn start(&mut self, tag: &BytesStart) -> Result<(), String> {
         let parent = self.open.last().copied();
         let element = match (tag.local_name().into_inner(), parent) {
-            ("testsuites" | "testsuite", _) if self.open_cases.is_empty() => self.start_suite(tag)?,
-            (root, None) => return Err(format!("its root is <{root}>, not <testsuites> or <testsuite>")),
+            ("testsuites" | "testsuite", _) if self.open_cases.is_empty() => {
+                self.start_suite(tag)?
+            }
+            (root, None) => {
+                return Err(format!(
+                    "its root is <{root}>, not <testsuites> or <testsuite>"
+                ));
+            }
             ("testcase", _) => self.start_case(tag)?,
             ("failure" | "error", Some(Element::Case | Element::Suite)) => {
                 let [message, error_type] = attributes(tag, ["message", "type"])?;
                 let own = self.suites.last_mut().map(|suite| &mut suite.own_failure);
-                if let Some(failure) = self.open_cases.last_mut().map(|case| &mut case.failure).or(own) {
+                if let Some(failure) = self
+                    .open_cases
+                    .last_mut()
+                    .map(|case| &mut case.failure)
+                    .or(own)
+                {
                     let failure = failure.get_or_insert_default();
                     failure.text.extend(["\n", &message, "\n"]);
                     failure.error_type.extend([&error_type, " "]);
@@ -141,9 +167,17 @@ impl Parser<'_> {
     fn start_suite(&mut self, tag: &BytesStart) -> Result<Element, String> {
         let [name, errors, failures] = attributes(tag, ["name", "errors", "failures"])?;
         let is_wrapper = tag.local_name().into_inner() == "testsuites";
-        let inherited = self.suites.last().map(|outer| Arc::clone(&outer.name)).unwrap_or_default();
+        let inherited = self
+            .suites
+            .last()
+            .map(|outer| Arc::clone(&outer.name))
+            .unwrap_or_default();
         self.suites.push(Suite {
-            name: if name.is_empty() || is_wrapper { inherited } else { name.into() },
+            name: if name.is_empty() || is_wrapper {
+                inherited
+            } else {
+                name.into()
+            },
             claims_failures: [errors, failures]
                 .iter()
                 .any(|count| count.trim().parse().is_ok_and(|count: u64| count > 0)),
@@ -153,40 +187,66 @@ impl Parser<'_> {
     }
 
     fn start_case(&mut self, tag: &BytesStart) -> Result<Element, String> {
-        let [class, name, status, result] = attributes(tag, ["classname", "name", "status", "result"])?;
+        let [class, name, status, result] =
+            attributes(tag, ["classname", "name", "status", "result"])?;
         // Neighbouring cases share their class, and one copy of it.
         let suite = match self.cases.last() {
-            _ if class.is_empty() => {
-                self.suites.last().map(|suite| Arc::clone(&suite.name)).unwrap_or_default()
-            }
+            _ if class.is_empty() => self
+                .suites
+                .last()
+                .map(|suite| Arc::clone(&suite.name))
+                .unwrap_or_default(),
             Some((previous, _)) if *previous.suite == *class => Arc::clone(&previous.suite),
             _ => class.into(),
         };
         // Some producers say it in an attribute, with no child.
         let says = |words: &[&str]| {
-            words.iter().any(|word| status.eq_ignore_ascii_case(word) || result.eq_ignore_ascii_case(word))
+            words
+                .iter()
+                .any(|word| status.eq_ignore_ascii_case(word) || result.eq_ignore_ascii_case(word))
         };
         let is_skipped = says(&["notrun", "disabled", "skipped"]);
         let failure = says(&["fail", "failed", "failure", "error"]).then(FailureText::default);
-        self.open_cases.push(Case { id: TestId { suite, name: name.into() }, is_skipped, failure });
+        self.open_cases.push(Case {
+            id: TestId {
+                suite,
+                name: name.into(),
+            },
+            is_skipped,
+            failure,
+        });
         Ok(Element::Case)
     }
 
     fn end(&mut self) {
         let (id, failure, is_skipped) = match self.open.pop() {
             Some(Element::Case) => {
-                let Some(case) = self.open_cases.pop() else { return };
+                let Some(case) = self.open_cases.pop() else {
+                    return;
+                };
                 (case.id, case.failure, case.is_skipped)
             }
             Some(Element::Suite) => {
-                let Some(suite) = self.suites.pop() else { return };
-                let has_aborted = self.trusts_counters && suite.claims_failures && !suite.is_explained;
+                let Some(suite) = self.suites.pop() else {
+                    return;
+                };
+                let has_aborted =
+                    self.trusts_counters && suite.claims_failures && !suite.is_explained;
                 self.explain(suite.is_explained);
-                let Some(failure) = suite.own_failure.or_else(|| has_aborted.then(FailureText::default))
+                let Some(failure) = suite
+                    .own_failure
+                    .or_else(|| has_aborted.then(FailureText::default))
                 else {
                     return;
                 };
-                (TestId { suite: suite.name, name: TestId::ABORTED.into() }, Some(failure), false)
+                (
+                    TestId {
+                        suite: suite.name,
+                        name: TestId::ABORTED.into(),
+                    },
+                    Some(failure),
+                    false,
+                )
             }
             _ => return,
         };
@@ -197,11 +257,20 @@ impl Parser<'_> {
             (None, false) => ("PASSED", Outcome::Passed),
         };
         let failure = failure.map(|failure| {
-            Box::new(
-                self.signatures.failure(failure.text.trim_start_matches('\n'), failure.error_type.trim()),
-            )
+            Box::new(self.signatures.failure(
+                failure.text.trim_start_matches('\n'),
+                failure.error_type.trim(),
+            ))
         });
-        self.cases.push((id, TestResult { status: status.into(), outcome, parameters: None, failure }));
+        self.cases.push((
+            id,
+            TestResult {
+                status: status.into(),
+                outcome,
+                parameters: None,
+                failure,
+            },
+        ));
     }
 
     fn explain(&mut self, is_explained: bool) {
@@ -212,15 +281,22 @@ impl Parser<'_> {
 
     fn open_failure(&mut self) -> Option<&mut FailureText> {
         let own = self.suites.last_mut().map(|suite| &mut suite.own_failure);
-        let failure = self.open_cases.last_mut().map(|case| &mut case.failure).or(own)?;
-        failure.as_mut().filter(|_| self.open.last() == Some(&Element::Failure))
+        let failure = self
+            .open_cases
+            .last_mut()
+            .map(|case| &mut case.failure)
+            .or(own)?;
+        failure
+            .as_mut()
+            .filter(|_| self.open.last() == Some(&Element::Failure))
     }
 
     /// Only the signatures need all of a failure's body.
     fn wants_text(&mut self) -> bool {
         const ENOUGH_FOR_A_SUMMARY: usize = 500;
         let has_signatures = !self.signatures.is_empty();
-        self.open_failure().is_some_and(|failure| has_signatures || failure.text.len() < ENOUGH_FOR_A_SUMMARY)
+        self.open_failure()
+            .is_some_and(|failure| has_signatures || failure.text.len() < ENOUGH_FOR_A_SUMMARY)
     }
 
     fn text(&mut self, text: &str) {
@@ -237,11 +313,13 @@ fn attributes<'a, const N: usize>(
 ) -> Result<[Cow<'a, str>; N], String> {
     let mut values = [const { Cow::Borrowed("") }; N];
     for attribute in tag.attributes().with_checks(false) {
-        let attribute =
-            attribute.map_err(|error| format!("an attribute of <{}> is malformed: {error}", tag.name().0))?;
+        let attribute = attribute
+            .map_err(|error| format!("an attribute of <{}> is malformed: {error}", tag.name().0))?;
         if let Some(index) = names.iter().position(|&name| name == attribute.key.0) {
             // Producers write references that XML forbids, such as `&#0;`.
-            values[index] = attribute.normalized_value(XmlVersion::Implicit1_0).unwrap_or(attribute.value);
+            values[index] = attribute
+                .normalized_value(XmlVersion::Implicit1_0)
+                .unwrap_or(attribute.value);
         }
     }
     Ok(values)
@@ -276,10 +354,11 @@ fn skip_to_end_of_cdata(input: &mut impl BufRead) -> io::Result<()> {
             return Err(io::Error::other("it is cut off inside a CDATA section"));
         }
         let before = |at: usize, back: usize| {
-            at.checked_sub(back).map_or_else(|| tail[2 + at - back], |at| buffer[at])
+            at.checked_sub(back)
+                .map_or_else(|| tail[2 + at - back], |at| buffer[at])
         };
-        let end =
-            memchr::memchr_iter(b'>', buffer).find(|&at| before(at, 1) == b']' && before(at, 2) == b']');
+        let end = memchr::memchr_iter(b'>', buffer)
+            .find(|&at| before(at, 1) == b']' && before(at, 2) == b']');
         let length = end.map_or(buffer.len(), |at| at + 1);
         tail = [before(length, 2), before(length, 1)];
         input.consume(length);

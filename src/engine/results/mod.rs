@@ -34,7 +34,10 @@ impl TestId {
     pub const ABORTED: &str = "<suite aborted>";
 
     pub fn new(suite: &str, name: &str) -> Self {
-        Self { suite: suite.into(), name: name.into() }
+        Self {
+            suite: suite.into(),
+            name: name.into(),
+        }
     }
 
     pub fn is_abort(&self) -> bool {
@@ -76,7 +79,9 @@ pub struct Failure {
 
 impl TestResult {
     fn has_flaky_error(&self) -> bool {
-        self.failure.as_ref().is_some_and(|failure| failure.is_flaky)
+        self.failure
+            .as_ref()
+            .is_some_and(|failure| failure.is_flaky)
     }
 
     fn is_firm_failure(&self) -> bool {
@@ -111,7 +116,12 @@ pub struct Run {
 
 impl Run {
     /// The worst result of an id stands. With `retries`, one pass outweighs its failures.
-    pub fn add(&mut self, report: Report, shard: Option<String>, retries: bool) -> Result<(), String> {
+    pub fn add(
+        &mut self,
+        report: Report,
+        shard: Option<String>,
+        retries: bool,
+    ) -> Result<(), String> {
         let tests_before = self.counts.tests;
         for (id, result) in report.cases {
             if !id.is_abort() {
@@ -121,18 +131,25 @@ impl Run {
                 self.counts.skipped += usize::from(result.outcome == Outcome::Skipped);
             }
             let rank = |result: &TestResult| {
-                (retries && result.outcome == Outcome::Passed, result.outcome, result.is_firm_failure())
+                (
+                    retries && result.outcome == Outcome::Passed,
+                    result.outcome,
+                    result.is_firm_failure(),
+                )
             };
             match self.results.entry(id) {
                 Entry::Vacant(entry) => drop(entry.insert(result)),
                 Entry::Occupied(entry) if report.has_unique_ids => {
                     return Err(format!("the test `{}` appears twice", entry.key()));
                 }
-                Entry::Occupied(mut entry) if rank(&result) > rank(entry.get()) => drop(entry.insert(result)),
+                Entry::Occupied(mut entry) if rank(&result) > rank(entry.get()) => {
+                    drop(entry.insert(result))
+                }
                 Entry::Occupied(_) => {}
             }
         }
-        self.shards.extend(shard.filter(|_| self.counts.tests > tests_before));
+        self.shards
+            .extend(shard.filter(|_| self.counts.tests > tests_before));
         Ok(())
     }
 }

@@ -24,8 +24,10 @@ impl Signatures {
 
     /// With no list, the built-in one.
     pub fn set_infrastructure(&mut self, list: Option<&Arc<Source>>) -> Result<(), Problem> {
-        self.infrastructure =
-            read(list.unwrap_or(&Source::input("infrastructure-errors", DEFAULT_INFRASTRUCTURE)))?;
+        self.infrastructure = read(list.unwrap_or(&Source::input(
+            "infrastructure-errors",
+            DEFAULT_INFRASTRUCTURE,
+        )))?;
         Ok(())
     }
 
@@ -36,7 +38,11 @@ impl Signatures {
     /// `text` is the failure's messages and bodies. Its type counts only towards the infrastructure.
     pub fn failure(&self, text: &str, error_type: &str) -> Failure {
         const LONGEST_SUMMARY: usize = 200;
-        let first_line = text.lines().map(str::trim).find(|line| !line.is_empty()).unwrap_or(error_type);
+        let first_line = text
+            .lines()
+            .map(str::trim)
+            .find(|line| !line.is_empty())
+            .unwrap_or(error_type);
         Failure {
             summary: first_line[..first_line.floor_char_boundary(LONGEST_SUMMARY)].to_owned(),
             is_flaky: self.flaky.iter().any(|regex| regex.is_match(text)),

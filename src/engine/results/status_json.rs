@@ -28,13 +28,19 @@ struct Row {
     failure_type: Option<String>,
 }
 
-pub fn read(input: impl Read, statuses: &Statuses, signatures: &Signatures) -> Result<Report, String> {
+pub fn read(
+    input: impl Read,
+    statuses: &Statuses,
+    signatures: &Signatures,
+) -> Result<Report, String> {
     let file: File = serde_json::from_reader(input).map_err(|error| match error.is_eof() {
         true => format!("it is cut off: {error}"),
         false => format!("it is not status JSON: {error}"),
     })?;
     if let Some(version) = file.version.filter(|version| *version != VERSION) {
-        return Err(format!("it has version {version}, and only version {VERSION} is known"));
+        return Err(format!(
+            "it has version {version}, and only version {VERSION} is known"
+        ));
     }
     if file.tests.is_empty() {
         return Err("it has no test cases".to_owned());
@@ -42,7 +48,10 @@ pub fn read(input: impl Read, statuses: &Statuses, signatures: &Signatures) -> R
     let case = |row: Row| {
         let outcome = statuses.outcome(row.status.trim());
         let failure = (outcome == Outcome::Failed).then(|| {
-            let text = row.failure.map(|failure| text_of(*failure)).unwrap_or_default();
+            let text = row
+                .failure
+                .map(|failure| text_of(*failure))
+                .unwrap_or_default();
             Box::new(signatures.failure(&text, &row.failure_type.unwrap_or_default()))
         });
         let parameters: Vec<String> = row
@@ -55,21 +64,38 @@ pub fn read(input: impl Read, statuses: &Statuses, signatures: &Signatures) -> R
         let parameters = (!parameters.is_empty()).then(|| masked(&parameters.join(" ")));
         (
             TestId::new(&row.class, &row.name),
-            TestResult { status: row.status.trim().to_owned().into(), outcome, parameters, failure },
+            TestResult {
+                status: row.status.trim().to_owned().into(),
+                outcome,
+                parameters,
+                failure,
+            },
         )
     };
-    Ok(Report { cases: file.tests.into_iter().map(case).collect(), has_unique_ids: true })
+    Ok(Report {
+        cases: file.tests.into_iter().map(case).collect(),
+        has_unique_ids: true,
+    })
 }
 
 fn text_of(mut value: Json) -> String {
     value.sort_all_objects();
-    if let Json::String(text) = value { text } else { value.to_string() }
+    if let Json::String(text) = value {
+        text
+    } else {
+        value.to_string()
+    }
 }
 
 /// Hides what differs on every run: local ports and random UUIDs.
 fn masked(parameters: &str) -> Box<str> {
     static VOLATILE: LazyLock<Option<Regex>> = LazyLock::new(|| {
-        Regex::new(r"(?i-u)((?:localhost|127\.0\.0\.1):)\d+|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}").ok()
+        Regex::new(
+            r"(?i-u)((?:localhost|127\.0\.0\.1):)\d+|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}",
+        )
+        .ok()
     });
-    VOLATILE.as_ref().map_or(parameters.into(), |volatile| volatile.replace_all(parameters, "${1}*").into())
+    VOLATILE.as_ref().map_or(parameters.into(), |volatile| {
+        volatile.replace_all(parameters, "${1}*").into()
+    })
 }

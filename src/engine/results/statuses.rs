@@ -18,7 +18,10 @@ impl Statuses {
                 .map(Wildcard::ignoring_case)
                 .collect()
         };
-        Ok(Self { passing: compile(passing)?, protected: compile(protected)? })
+        Ok(Self {
+            passing: compile(passing)?,
+            protected: compile(protected)?,
+        })
     }
 
     pub fn outcome(&self, status: &str) -> Outcome {
@@ -28,7 +31,12 @@ impl Statuses {
             "SKIPPED" => Outcome::Skipped,
             "PASSED" => Outcome::Passed,
             _ if self.passing.is_empty() && status.starts_with("PASSED_") => Outcome::Passed,
-            _ if self.passing.iter().chain(&self.protected).any(|glob| glob.matches(&status)) => {
+            _ if self
+                .passing
+                .iter()
+                .chain(&self.protected)
+                .any(|glob| glob.matches(&status)) =>
+            {
                 Outcome::Passed
             }
             _ => Outcome::Unknown,
@@ -36,6 +44,10 @@ impl Statuses {
     }
 
     pub fn is_protected(&self, result: &super::TestResult) -> bool {
-        result.outcome == Outcome::Passed && self.protected.iter().any(|glob| glob.matches(&result.status))
+        result.outcome == Outcome::Passed
+            && self
+                .protected
+                .iter()
+                .any(|glob| glob.matches(&result.status))
     }
 }

@@ -67,12 +67,16 @@ pub struct Verdict<'a> {
 
 impl Verdict<'_> {
     pub fn count(&self, kind: Kind) -> usize {
-        self.findings.iter().filter(|finding| finding.kind == kind).count()
+        self.findings
+            .iter()
+            .filter(|finding| finding.kind == kind)
+            .count()
     }
 
     /// A new baseline settles new and fixed failures. Anything else that is red casts doubt on the data.
     pub fn a_new_baseline_settles_it(&self) -> bool {
-        let is_settled = |kind: Kind| !kind.is_red() || matches!(kind, Kind::NewFailure | Kind::NowPassing);
+        let is_settled =
+            |kind: Kind| !kind.is_red() || matches!(kind, Kind::NewFailure | Kind::NowPassing);
         !self.nothing_ran && self.findings.iter().all(|finding| is_settled(finding.kind))
     }
 
@@ -94,10 +98,20 @@ pub struct Evidence<'a> {
 impl<'a> Evidence<'a> {
     pub fn judge(&self) -> Result<Verdict<'a>, Problem> {
         self.refuse_unknown_statuses()?;
-        let known: IndexSet<&TestId> =
-            self.known.iter().flat_map(|known| known.resolve(self.head)).map(|(id, _)| id).collect();
-        let others = self.base.iter().flat_map(|base| base.results.keys()).chain(known.iter().copied());
-        let absent: HashSet<&TestId> = others.filter(|id| !self.head.results.contains_key(*id)).collect();
+        let known: IndexSet<&TestId> = self
+            .known
+            .iter()
+            .flat_map(|known| known.resolve(self.head))
+            .map(|(id, _)| id)
+            .collect();
+        let others = self
+            .base
+            .iter()
+            .flat_map(|base| base.results.keys())
+            .chain(known.iter().copied());
+        let absent: HashSet<&TestId> = others
+            .filter(|id| !self.head.results.contains_key(*id))
+            .collect();
 
         let mut findings = Vec::new();
         for (id, after) in self
@@ -108,19 +122,33 @@ impl<'a> Evidence<'a> {
             .chain(absent.into_iter().map(|id| (id, None)))
         {
             let before = self.base.and_then(|base| base.results.get(id));
-            let Some(mut kind) = self.kind(id, before, after, known.contains(id)) else { continue };
+            let Some(mut kind) = self.kind(id, before, after, known.contains(id)) else {
+                continue;
+            };
             let is_failure = after.is_some_and(|after| after.outcome == Outcome::Failed);
             if (kind.is_red() || is_failure) && self.flaky.contains(id)
                 || kind.is_red() && after.is_some_and(TestResult::has_flaky_error)
             {
                 kind = Kind::Flaky;
             }
-            let is_change =
-                if self.base.is_some() { differ(before, after) } else { kind != Kind::KnownFailure };
-            findings.push(Finding { kind, id, before, after, is_change });
+            let is_change = if self.base.is_some() {
+                differ(before, after)
+            } else {
+                kind != Kind::KnownFailure
+            };
+            findings.push(Finding {
+                kind,
+                id,
+                before,
+                after,
+                is_change,
+            });
         }
         findings.sort_unstable_by_key(|finding| (finding.kind, finding.id));
-        Ok(Verdict { findings, nothing_ran: self.head.counts.tests == self.head.counts.skipped })
+        Ok(Verdict {
+            findings,
+            nothing_ran: self.head.counts.tests == self.head.counts.skipped,
+        })
     }
 
     /// None for a test with nothing to say about it.
@@ -131,10 +159,12 @@ impl<'a> Evidence<'a> {
         after: Option<&TestResult>,
         is_known: bool,
     ) -> Option<Kind> {
-        let is_protected =
-            |result: Option<&TestResult>| result.is_some_and(|result| self.statuses.is_protected(result));
-        let is =
-            |result: Option<&TestResult>, outcome| result.is_some_and(|result| result.outcome == outcome);
+        let is_protected = |result: Option<&TestResult>| {
+            result.is_some_and(|result| self.statuses.is_protected(result))
+        };
+        let is = |result: Option<&TestResult>, outcome| {
+            result.is_some_and(|result| result.outcome == outcome)
+        };
         if let Some(failure) = after.filter(|after| after.outcome == Outcome::Failed) {
             let is_expected = is_known || before.is_some_and(TestResult::is_firm_failure);
             return Some(match self.doubt_about(id, failure) {
@@ -160,23 +190,38 @@ impl<'a> Evidence<'a> {
 
     /// Why a failure cannot be put down to the code under test.
     fn doubt_about(&self, id: &TestId, result: &TestResult) -> Option<Kind> {
-        let from_control = self.control.and_then(|control| match control.results.get(id) {
-            None => Some(Kind::ControlMissing),
-            Some(control) if control.outcome == Outcome::Skipped => Some(Kind::ControlSkipped),
-            Some(control) if control.parameters != result.parameters => Some(Kind::ControlMismatch),
-            Some(control) => (control.outcome != Outcome::Passed).then_some(Kind::ControlFailed),
-        });
-        from_control.or(result.failure.as_ref()?.is_infrastructure.then_some(Kind::Infrastructure))
+        let from_control = self
+            .control
+            .and_then(|control| match control.results.get(id) {
+                None => Some(Kind::ControlMissing),
+                Some(control) if control.outcome == Outcome::Skipped => Some(Kind::ControlSkipped),
+                Some(control) if control.parameters != result.parameters => {
+                    Some(Kind::ControlMismatch)
+                }
+                Some(control) => {
+                    (control.outcome != Outcome::Passed).then_some(Kind::ControlFailed)
+                }
+            });
+        from_control.or(result
+            .failure
+            .as_ref()?
+            .is_infrastructure
+            .then_some(Kind::Infrastructure))
     }
 
     fn refuse_unknown_statuses(&self) -> Result<(), Problem> {
-        let mut results =
-            [Some(self.head), self.base, self.control].into_iter().flatten().flat_map(|run| &run.results);
-        match results.find(|(id, result)| result.outcome == Outcome::Unknown && !self.flaky.contains(id)) {
-            Some((id, result)) => {
-                Err(Problem::new(format!("the test `{id}` has the unknown status `{}`", result.status))
-                    .help("known are FAILED, ERROR, SKIPPED, PASSED, and those that `--passing` names"))
-            }
+        let mut results = [Some(self.head), self.base, self.control]
+            .into_iter()
+            .flatten()
+            .flat_map(|run| &run.results);
+        match results
+            .find(|(id, result)| result.outcome == Outcome::Unknown && !self.flaky.contains(id))
+        {
+            Some((id, result)) => Err(Problem::new(format!(
+                "the test `{id}` has the unknown status `{}`",
+                result.status
+            ))
+            .help("known are FAILED, ERROR, SKIPPED, PASSED, and those that `--passing` names")),
             None => Ok(()),
         }
     }

@@ -19,7 +19,9 @@ pub const PLANNER_STEP: &str = "route";
 
 pub fn is_workflow_path(path: &[u8]) -> bool {
     let name = path.strip_prefix(b".github/workflows/");
-    name.is_some_and(|name| !name.contains(&b'/') && (name.ends_with(b".yml") || name.ends_with(b".yaml")))
+    name.is_some_and(|name| {
+        !name.contains(&b'/') && (name.ends_with(b".yml") || name.ends_with(b".yaml"))
+    })
 }
 
 pub struct Workflow {
@@ -49,7 +51,10 @@ pub struct ConditionParts {
 
 impl Workflow {
     pub fn read(source: &Arc<Source>) -> Result<Self, Problem> {
-        Ok(Self { source: Arc::clone(source), root: yaml::parse(source)? })
+        Ok(Self {
+            source: Arc::clone(source),
+            root: yaml::parse(source)?,
+        })
     }
 
     pub fn place<T>(&self, located: &Located<T>) -> Place {
@@ -57,7 +62,11 @@ impl Workflow {
     }
 
     pub fn jobs(&self) -> impl Iterator<Item = Job<'_>> {
-        self.root.get("jobs").into_iter().flat_map(Node::entries).map(|(key, node)| Job { key, node })
+        self.root
+            .get("jobs")
+            .into_iter()
+            .flat_map(Node::entries)
+            .map(|(key, node)| Job { key, node })
     }
 
     pub fn job(&self, id: &str) -> Option<Job<'_>> {
@@ -70,8 +79,11 @@ impl Workflow {
 
     pub fn gate(&self) -> Option<Step<'_>> {
         let is_ours = |step: &Step| step.is_named_ci_router() || step.input("needs").is_some();
-        self.steps()
-            .find(|step| step.input("command").is_some_and(|command| command == "gate") && is_ours(step))
+        self.steps().find(|step| {
+            step.input("command")
+                .is_some_and(|command| command == "gate")
+                && is_ours(step)
+        })
     }
 
     /// The step that plans from the config at this path.
@@ -80,17 +92,30 @@ impl Workflow {
         let gate_action = self.gate().and_then(|gate| gate.action());
         self.steps().find(|step| {
             (step.is_named_ci_router() || gate_action.is_some() && step.action() == gate_action)
-                && step.input("command").is_none_or(|command| command == "plan")
+                && step
+                    .input("command")
+                    .is_none_or(|command| command == "plan")
                 && step.input("filters").is_none()
-                && step.input("config").as_deref().unwrap_or(DEFAULT_PATH).trim_start_matches("./")
+                && step
+                    .input("config")
+                    .as_deref()
+                    .unwrap_or(DEFAULT_PATH)
+                    .trim_start_matches("./")
                     == config_file
         })
     }
 
     /// The `permissions` that apply to the job, if they do not let it read the repository.
-    pub fn permissions_without_contents<'a>(&'a self, job: Job<'a>) -> Option<&'a (Located<String>, Node)> {
-        let may_read =
-            |node: &Node| node.get("contents").unwrap_or(node).text().is_some_and(|level| level != "none");
+    pub fn permissions_without_contents<'a>(
+        &'a self,
+        job: Job<'a>,
+    ) -> Option<&'a (Located<String>, Node)> {
+        let may_read = |node: &Node| {
+            node.get("contents")
+                .unwrap_or(node)
+                .text()
+                .is_some_and(|level| level != "none")
+        };
         job.node
             .entry("permissions")
             .or(self.root.entry("permissions"))
@@ -99,10 +124,16 @@ impl Workflow {
 
     /// The ids of all the jobs that `job` waits for, directly or not, in lower case.
     pub fn upstream(&self, job: Job) -> indexmap::IndexSet<String> {
-        let mut found: indexmap::IndexSet<String> = job.needs().map(|(id, _)| id.to_lowercase()).collect();
+        let mut found: indexmap::IndexSet<String> =
+            job.needs().map(|(id, _)| id.to_lowercase()).collect();
         let mut next = 0;
         while let Some(id) = found.get_index(next) {
-            found.extend(self.job(id).into_iter().flat_map(Job::needs).map(|(id, _)| id.to_lowercase()));
+            found.extend(
+                self.job(id)
+                    .into_iter()
+                    .flat_map(Job::needs)
+                    .map(|(id, _)| id.to_lowercase()),
+            );
             next += 1;
         }
         found
@@ -119,7 +150,11 @@ impl<'w> Job<'w> {
     }
 
     fn steps(self) -> impl Iterator<Item = Step<'w>> {
-        self.node.get("steps").into_iter().flat_map(Node::items).map(move |node| Step { job: self, node })
+        self.node
+            .get("steps")
+            .into_iter()
+            .flat_map(Node::items)
+            .map(move |node| Step { job: self, node })
     }
 
     pub fn step(self, id: &str) -> Option<Step<'w>> {
@@ -127,7 +162,11 @@ impl<'w> Job<'w> {
     }
 
     pub fn needs(self) -> impl Iterator<Item = (String, &'w Node)> {
-        self.node.get("needs").into_iter().flat_map(Node::items).filter_map(|node| Some((node.text()?, node)))
+        self.node
+            .get("needs")
+            .into_iter()
+            .flat_map(Node::items)
+            .filter_map(|node| Some((node.text()?, node)))
     }
 
     pub fn needs_directly(self, id: &str) -> bool {
@@ -155,13 +194,18 @@ impl<'w> Job<'w> {
                 || condition::children(expression).into_iter().any(is_about_status)
         }
         let text = self.condition().unwrap_or_default();
-        let Ok(tree) = condition::parse(&text) else { return Default::default() };
+        let Ok(tree) = condition::parse(&text) else {
+            return Default::default();
+        };
         let spelled = |part: &SpannedExpr| match &part.inner {
-            Expr::BinExpr(binary) if binary.op == BinOp::Or && part.origin.raw == text => format!("({text})"),
+            Expr::BinExpr(binary) if binary.op == BinOp::Or && part.origin.raw == text => {
+                format!("({text})")
+            }
             _ => part.origin.raw.to_owned(),
         };
-        let (status, others): (Vec<_>, Vec<_>) =
-            split(&tree).into_iter().partition(|part| is_about_status(part));
+        let (status, others): (Vec<_>, Vec<_>) = split(&tree)
+            .into_iter()
+            .partition(|part| is_about_status(part));
         ConditionParts {
             status: status.into_iter().map(spelled).collect(),
             others: others.into_iter().map(spelled).collect(),
@@ -171,7 +215,9 @@ impl<'w> Job<'w> {
     /// Whether its `if` lets it run after a job that it needs was skipped.
     pub fn survives_a_skip(self) -> bool {
         let status = self.condition_parts().status.concat().to_lowercase();
-        ["always(", "cancelled(", "failure("].iter().any(|call| status.contains(call))
+        ["always(", "cancelled(", "failure("]
+            .iter()
+            .any(|call| status.contains(call))
     }
 }
 
@@ -191,16 +237,31 @@ impl Step<'_> {
 
     /// Its `uses`, without the version and in lower case.
     pub fn action(&self) -> Option<String> {
-        Some(self.node.get("uses")?.text()?.split('@').next()?.to_lowercase())
+        Some(
+            self.node
+                .get("uses")?
+                .text()?
+                .split('@')
+                .next()?
+                .to_lowercase(),
+        )
     }
 
     pub fn input(&self, name: &str) -> Option<String> {
-        self.node.get("with")?.get(name)?.text().filter(|text| !text.trim().is_empty())
+        self.node
+            .get("with")?
+            .get(name)?
+            .text()
+            .filter(|text| !text.trim().is_empty())
     }
 
     pub fn is_named_ci_router(&self) -> bool {
-        self.action()
-            .is_some_and(|action| action.rsplit('/').next().is_some_and(|name| name.starts_with("ci-router")))
+        self.action().is_some_and(|action| {
+            action
+                .rsplit('/')
+                .next()
+                .is_some_and(|name| name.starts_with("ci-router"))
+        })
     }
 }
 

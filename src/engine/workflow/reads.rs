@@ -74,20 +74,28 @@ impl Read {
     /// Every read at or under `node`, with the value that holds it.
     pub fn under(node: &Node) -> Vec<(Self, &Node)> {
         let in_text = |text: &str| -> Vec<Self> {
-            let expressions = text.split("${{").skip(1).filter_map(|rest| Some(rest.split_once("}}")?.0));
+            let expressions = text
+                .split("${{")
+                .skip(1)
+                .filter_map(|rest| Some(rest.split_once("}}")?.0));
             expressions.flat_map(Self::in_condition).collect()
         };
         match &node.value {
-            Shape::Scalar(_) => {
-                in_text(&node.text().unwrap_or_default()).into_iter().map(|read| (read, node)).collect()
-            }
+            Shape::Scalar(_) => in_text(&node.text().unwrap_or_default())
+                .into_iter()
+                .map(|read| (read, node))
+                .collect(),
             Shape::List(items) => items.iter().flat_map(Self::under).collect(),
             Shape::Map(_) => (node.entries().iter())
                 .flat_map(|(key, value)| {
-                    match value.text().filter(|text| key.value == "if" && !text.contains("${{")) {
-                        Some(text) => {
-                            Self::in_condition(&text).into_iter().map(|read| (read, value)).collect()
-                        }
+                    match value
+                        .text()
+                        .filter(|text| key.value == "if" && !text.contains("${{"))
+                    {
+                        Some(text) => Self::in_condition(&text)
+                            .into_iter()
+                            .map(|read| (read, value))
+                            .collect(),
                         None => Self::under(value),
                     }
                 })
@@ -98,10 +106,20 @@ impl Read {
 
 fn collect(expression: &Expr, usage: Usage, is_inverted: bool, reads: &mut Vec<Read>) {
     if let Some(read) = Read::of(expression) {
-        return reads.push(Read { usage, is_inverted, ..read });
+        return reads.push(Read {
+            usage,
+            is_inverted,
+            ..read
+        });
     }
     let children = condition::children(expression);
-    let is_false = |child: &&SpannedExpr| child.origin.raw.trim_matches('\'').eq_ignore_ascii_case("false");
+    let is_false = |child: &&SpannedExpr| {
+        child
+            .origin
+            .raw
+            .trim_matches('\'')
+            .eq_ignore_ascii_case("false")
+    };
     let inverts = match expression {
         Expr::UnExpr { .. } => true,
         Expr::BinExpr(binary) if matches!(binary.op, BinOp::Eq | BinOp::Neq) => {
@@ -113,7 +131,9 @@ fn collect(expression: &Expr, usage: Usage, is_inverted: bool, reads: &mut Vec<R
         Expr::UnExpr { .. } => Usage::AsBoolean,
         Expr::BinExpr(binary) if matches!(binary.op, BinOp::And | BinOp::Or) => usage,
         Expr::BinExpr(_)
-            if children.iter().any(|child| matches!(child.inner, Expr::Literal(Literal::String(_)))) =>
+            if children
+                .iter()
+                .any(|child| matches!(child.inner, Expr::Literal(Literal::String(_)))) =>
         {
             Usage::ComparedWithText
         }
@@ -121,5 +141,7 @@ fn collect(expression: &Expr, usage: Usage, is_inverted: bool, reads: &mut Vec<R
         Expr::BinExpr(_) => Usage::AsBoolean,
         _ => Usage::Other,
     };
-    children.into_iter().for_each(|child| collect(child, usage, is_inverted != inverts, reads));
+    children
+        .into_iter()
+        .for_each(|child| collect(child, usage, is_inverted != inverts, reads));
 }
