@@ -10,7 +10,7 @@ use std::{
 use anyhow::{Context, Result, ensure};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
-use crate::engine::problem::Source;
+use crate::text::problem::Source;
 
 /// For lists, baselines and JSON. YAML has a lower limit of its own.
 const MAX_BYTES: u64 = 256 << 20;

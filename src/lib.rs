@@ -1,10 +1,32 @@
 //! The inside of the `ci-router` binary. None of it is a stable interface; `docs/architecture.md` is the map.
 
-pub mod commands;
-pub mod engine;
+mod action;
+mod change;
+mod check;
+pub mod cli;
+mod commands;
+mod config;
+mod event_name;
+mod expression;
 mod files;
-mod git;
-mod github;
+pub mod gate;
 mod http;
+mod init;
+pub mod pattern;
+mod plan;
 mod render;
-mod report_files;
+mod replay;
+mod repo;
+mod results;
+pub mod text;
+mod workflow;
+
+#[cfg(test)]
+fn seeded(cases: u32) -> proptest::test_runner::Config {
+    proptest::test_runner::Config {
+        cases,
+        rng_seed: proptest::test_runner::RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..Default::default()
+    }
+}

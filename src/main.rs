@@ -1,3 +1,3 @@
 fn main() -> std::process::ExitCode {
-    ci_router::commands::main()
+    ci_router::cli::main()
 }

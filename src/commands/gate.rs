@@ -5,11 +5,11 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use super::Exit;
-use crate::{
-    engine::{gate, problem::Source},
-    files,
-    render::{self, console::Console},
-};
+use crate::files;
+use crate::gate;
+use crate::render::console::Console;
+use crate::render::{self};
+use crate::text::problem::Source;
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -27,7 +27,7 @@ pub fn run(args: &Args, console: &Console) -> Result<Exit> {
     judge(&*files::read_source(&args.needs)?, console)
 }
 
-pub(super) fn judge(needs: &Source, console: &Console) -> Result<Exit> {
+pub fn judge(needs: &Source, console: &Console) -> Result<Exit> {
     let verdict = gate::judge(needs)?;
     render::gate::show(console, &verdict);
     console.json(&verdict)?;

@@ -1,116 +1,17 @@
-//! The commands. Each gathers its input from the edges, asks the engine, and hands the answer to a renderer.
+//! What the command line and the action both run, once each has read its own arguments.
 
-mod action;
-mod check;
-mod gate;
-mod init;
-mod local;
-mod path_list;
-mod plan;
-mod replay;
-mod results;
-
-use std::process::ExitCode;
-
-use anyhow::Result;
-use clap::{CommandFactory, Parser, Subcommand};
-
-use crate::{
-    engine::problem::Problem,
-    render::console::{Console, print_exactly},
-};
-
-const EXAMPLES: &str = "\
-Examples:
-  ci-router init                 Write a first .github/ci-router.yml
-  ci-router plan                 See what CI will run for your changes
-  ci-router check                Test the config, and audit the workflow against it
-  ci-router replay               See what routing would have saved
-
-Exit status: 0 fine, 1 a red verdict, 2 bad usage or input.";
-
-/// Decides which CI jobs a change needs, and gives branch protection one check to trust
-#[derive(Parser)]
-#[command(version, after_help = EXAMPLES)]
-struct Cli {
-    #[command(subcommand)]
-    command: Command,
-    /// Print JSON instead of text
-    #[arg(long, global = true)]
-    json: bool,
-}
-
-#[derive(Subcommand)]
-enum Command {
-    /// Show what CI would run, and why
-    Plan(plan::Args),
-    /// Judge a run's job results against its plan
-    Gate(gate::Args),
-    /// Validate the config, run its tests, and audit the workflow and the tree
-    Check(check::Args),
-    /// Route past commits, and show what would be saved
-    Replay(replay::Args),
-    /// Write a first config
-    Init(init::Args),
-    /// Gate test reports against known failures or the base revision
-    Results(Box<results::Args>),
-    /// Print a shell's completion script
-    #[command(after_help = "Example:\n  source <(ci-router completions bash)")]
-    Completions { shell: clap_complete::Shell },
-    /// Run as the GitHub Action, from INPUT_* and GITHUB_* variables
-    Action,
-}
+pub mod gate;
+mod reports;
+pub mod results;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Exit {
+pub enum Exit {
     Green,
     Red,
 }
 
 impl Exit {
-    fn green_if(is_green: bool) -> Self {
+    pub fn green_if(is_green: bool) -> Self {
         if is_green { Self::Green } else { Self::Red }
-    }
-}
-
-pub fn main() -> ExitCode {
-    let Cli { command, json } = Cli::parse();
-    let console = if let Command::Action = command {
-        action::console()
-    } else {
-        Console::new(json)
-    };
-    match run(command, &console) {
-        Ok(Exit::Green) => ExitCode::SUCCESS,
-        Ok(Exit::Red) => ExitCode::from(1),
-        Err(error) => {
-            let cause = error
-                .downcast_ref::<Problem>()
-                .cloned()
-                .unwrap_or_else(|| Problem::new(""));
-            console.error(&Problem {
-                message: format!("{error:#}"),
-                ..cause
-            });
-            ExitCode::from(2)
-        }
-    }
-}
-
-fn run(command: Command, console: &Console) -> Result<Exit> {
-    match command {
-        Command::Plan(args) => plan::run(&args, console),
-        Command::Gate(args) => gate::run(&args, console),
-        Command::Check(args) => check::run(&args, console),
-        Command::Replay(args) => replay::run(&args, console),
-        Command::Init(args) => init::run(&args, console),
-        Command::Results(args) => results::run(&args, console, None),
-        Command::Action => action::run(console),
-        Command::Completions { shell } => {
-            let mut script = Vec::new();
-            clap_complete::generate(shell, &mut Cli::command(), "ci-router", &mut script);
-            print_exactly(&String::from_utf8_lossy(&script));
-            Ok(Exit::Green)
-        }
     }
 }

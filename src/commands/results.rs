@@ -4,17 +4,13 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use super::Exit;
-use crate::{
-    engine::{
-        problem::Problem,
-        results::{Baseline, Evidence, FlakyTests, Run, Signatures, Statuses},
-    },
-    files,
-    github::outputs::Outputs,
-    render::{self, console::Console},
-    report_files,
-};
+use super::{Exit, reports};
+use crate::files;
+use crate::render::console::Console;
+use crate::render::outputs::Outputs;
+use crate::render::{self};
+use crate::results::{Baseline, Evidence, FlakyTests, Run, Signatures, Statuses};
+use crate::text::problem::Problem;
 
 #[derive(clap::Parser)]
 #[command(after_help = "\
@@ -77,7 +73,7 @@ pub fn run(args: &Args, console: &Console, outputs: Option<Outputs>) -> Result<E
     let known = args.known_failures(baseline_target)?;
     let (flaky, signatures) = args.flaky_lists(console)?;
     let statuses = &Statuses::new(&args.passing, &args.protected)?;
-    let reader = report_files::Reader {
+    let reader = reports::Reader {
         statuses,
         signatures: &signatures,
         retries: args.retries,
@@ -195,9 +191,9 @@ impl Args {
     }
 
     /// The head, the base and the control.
-    fn read_runs(&self, reader: &report_files::Reader) -> Result<(Run, Option<Run>, Option<Run>)> {
+    fn read_runs(&self, reader: &reports::Reader) -> Result<(Run, Option<Run>, Option<Run>)> {
         let read =
-            |globs: &[String], may_be_empty| reader.read(&report_files::find(globs, may_be_empty)?);
+            |globs: &[String], may_be_empty| reader.read(&reports::find(globs, may_be_empty)?);
         let optional = |globs: &[String], may_be_empty| {
             (!globs.is_empty())
                 .then(|| read(globs, may_be_empty))

@@ -2,12 +2,11 @@
 
 use serde_json::{Value as Json, json};
 
-use super::{Page, console::Console};
-use crate::engine::{
-    audit::{Finding, Findings},
-    problem::Severity,
-    prose::{Tone, code, counted, prose},
-};
+use super::Page;
+use super::console::Console;
+use crate::check::{Finding, Findings};
+use crate::text::problem::Severity;
+use crate::text::prose::{Tone, code, counted, prose};
 
 pub fn show(console: &Console, findings: &Findings, tests: usize) -> serde_json::Result<()> {
     let (errors, warnings) = (

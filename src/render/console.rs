@@ -3,7 +3,7 @@
 use std::{fs::File, io::Write, path::PathBuf};
 
 use super::{Page, markdown, printable, terminal};
-use crate::engine::problem::{Problem, Severity};
+use crate::text::problem::{Problem, Severity};
 
 pub enum Console {
     Terminal,

@@ -1,11 +1,10 @@
 //! The gate's verdict.
 
-use super::{Page, console::Console};
-use crate::engine::{
-    gate::{JobVerdict, Role, Verdict},
-    problem::Severity,
-    prose::{Prose, Tone, code, prose},
-};
+use super::Page;
+use super::console::Console;
+use crate::gate::{JobVerdict, Role, Verdict};
+use crate::text::problem::Severity;
+use crate::text::prose::{Prose, Tone, code, prose};
 
 pub fn show(console: &Console, verdict: &Verdict) {
     let mut page = Page::default();

@@ -1,7 +1,7 @@
 //! Pages as Markdown, for the step summary. Names and messages all pass through `inline`.
 
 use super::{Block, Page, printable};
-use crate::engine::prose::{Prose, Tone};
+use crate::text::prose::{Prose, Tone};
 
 /// GitHub drops a summary of more than 1 MiB.
 const MAX_BYTES: usize = 1_000_000;

@@ -5,6 +5,7 @@ pub mod check;
 pub mod console;
 pub mod gate;
 mod markdown;
+pub mod outputs;
 pub mod plan;
 pub mod replay;
 pub mod results;
@@ -12,7 +13,7 @@ mod terminal;
 
 use bstr::ByteSlice;
 
-use crate::engine::prose::{Prose, Tone, prose};
+use crate::text::prose::{Prose, Tone, prose};
 
 /// The most files or tests that one section lists.
 const MOST_LISTED: usize = 50;

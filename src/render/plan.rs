@@ -2,14 +2,13 @@
 
 use indexmap::IndexMap;
 
-use super::{Page, console::Console};
-use crate::engine::{
-    change::Change,
-    plan::Plan,
-    problem::Severity,
-    prose::{Prose, Tone, code, counted, prose},
-    size::{self, SizeCheck},
-};
+use super::Page;
+use super::console::Console;
+use crate::change::Change;
+use crate::config::size::{self, SizeCheck};
+use crate::plan::Plan;
+use crate::text::problem::Severity;
+use crate::text::prose::{Prose, Tone, code, counted, prose};
 
 /// `compared` says what the changes are the difference of.
 pub fn show(console: &Console, plan: &Plan, compared: Option<Prose>, sizes: &SizeCheck) {

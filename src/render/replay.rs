@@ -1,10 +1,9 @@
 //! A replay, as bar charts.
 
-use super::{Page, console::Console};
-use crate::engine::{
-    prose::{Prose, Tone, code, counted, prose},
-    replay::Replay,
-};
+use super::Page;
+use super::console::Console;
+use crate::replay::Replay;
+use crate::text::prose::{Prose, Tone, code, counted, prose};
 
 /// `unit` is what the config selects: "Job", or "Filter" if it has no jobs.
 pub fn show(console: &Console, replay: &Replay, unit: &'static str) {

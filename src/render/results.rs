@@ -4,12 +4,11 @@ use indexmap::IndexMap;
 use serde::{Serialize, Serializer, ser::SerializeMap};
 use serde_json::Value as Json;
 
-use super::{Page, console::Console};
-use crate::engine::{
-    problem::Severity,
-    prose::{Prose, Tone, code, counted, prose},
-    results::{Counts, Finding, Kind, Regenerated, TestResult, Verdict},
-};
+use super::Page;
+use super::console::Console;
+use crate::results::{Counts, Finding, Kind, Regenerated, TestResult, Verdict};
+use crate::text::problem::Severity;
+use crate::text::prose::{Prose, Tone, code, counted, prose};
 
 /// GitHub shows ten annotations of a level for each step.
 const MOST_ANNOTATED: usize = 10;

@@ -6,10 +6,8 @@ use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet}
 use anstyle::{AnsiColor, Style};
 
 use super::{Block, Page, printable};
-use crate::engine::{
-    problem::{Problem, Severity},
-    prose::{Prose, Tone},
-};
+use crate::text::problem::{Problem, Severity};
+use crate::text::prose::{Prose, Tone};
 
 pub fn page(page: &Page) -> String {
     let mut text = String::new();

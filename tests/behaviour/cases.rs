@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeSet, fs, path::Path};
 
-use ci_router::engine::pattern::{Captures, Pattern, PatternSet};
+use ci_router::pattern::{Captures, Pattern, PatternSet};
 use indexmap::IndexMap;
 use serde_json::{Value, json};
 

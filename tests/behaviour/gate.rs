@@ -48,8 +48,8 @@ fn the_whole_truth_table() {
             .zip(picked)
             .filter_map(|(&job, result)| Some((job, need(job, result?))))
             .collect();
-        let source = ci_router::engine::problem::Source::input("needs", &needs.to_string());
-        if ci_router::engine::gate::judge(&source).unwrap().green {
+        let source = ci_router::text::problem::Source::input("needs", &needs.to_string());
+        if ci_router::gate::judge(&source).unwrap().green {
             green.push(picked);
         }
     }

@@ -1,0 +1,71 @@
+//! The config that the inputs ask for: a file, or the `filters` input, with the size inputs on top.
+
+use anyhow::Result;
+
+use super::workspace::Workspace;
+use crate::config::{Config, DEFAULT_PATH, PathsReader, size};
+use crate::pattern::{Paths, Quantifier, Rule};
+use crate::render::console::Console;
+use crate::text::problem::{Problem, Source};
+use crate::text::yaml;
+
+pub struct Routing {
+    pub config: Config,
+    /// Where it came from, as `OwnFiles` has it.
+    pub files: Vec<String>,
+}
+
+pub fn load(workspace: &Workspace, console: &Console) -> Result<Routing> {
+    let inputs = &workspace.inputs;
+    let quantifier = Quantifier::from_input(inputs.predicate_quantifier.get())?;
+    let path = match inputs.filters.as_deref() {
+        Some(filters) => Config::is_filters_path(filters).then(|| filters.trim()),
+        None => Some(inputs.config.get().unwrap_or(DEFAULT_PATH)),
+    };
+    let source = match path {
+        Some(path) => workspace.read(path)?,
+        None => Source::input("filters", inputs.filters.as_deref().unwrap_or_default()),
+    };
+    let (mut config, warnings) = match inputs.filters {
+        Some(_) => Config::from_filters(&source, quantifier)?,
+        None => (Config::read(&source)?, Vec::new()),
+    };
+    warnings.iter().for_each(|warning| console.warning(warning));
+    if let Some(limit) = inputs.max_file_size.get() {
+        config.size.bytes = size::parse_limit(limit).map_err(|problem| {
+            problem.at(&Source::input("max-file-size", limit).place(0..limit.len()))
+        })?;
+    }
+    if let Some(patterns) = inputs.allow_large_files.get() {
+        config.size.allow = allowed_paths(patterns)?;
+    }
+    let files = path
+        .into_iter()
+        .flat_map(|path| [Some(source.name.clone()), workspace.link_target(path)])
+        .flatten()
+        .collect();
+    Ok(Routing { config, files })
+}
+
+/// One pattern a line, or a YAML list.
+fn allowed_paths(input: &str) -> Result<Paths, Problem> {
+    let source = Source::input("allow-large-files", input);
+    let mut reader = PathsReader::new(&source, Quantifier::Config);
+    if input.starts_with(['\'', '"'])
+        || input.starts_with("- ")
+        || input.starts_with('[') && input.ends_with(']')
+    {
+        return reader.read(&yaml::parse(&source)?);
+    }
+    let entries = source
+        .entries()
+        .map(|line| reader.pattern(line.text().trim(), line.clone()))
+        .collect::<Result<_, _>>()?;
+    Ok(Paths {
+        quantifier: Quantifier::Config,
+        rules: vec![Rule {
+            statuses: None,
+            entries,
+        }],
+    })
+}

@@ -1,0 +1,161 @@
+//! The repository that a command is run in.
+
+use std::{
+    path::{Path, PathBuf},
+    sync::Arc,
+};
+
+use anyhow::Result;
+use serde_json::Value as Json;
+
+use crate::change::Change;
+use crate::config::{Config, DEFAULT_PATH};
+use crate::event_name;
+use crate::files;
+use crate::repo::{Checkout, Oid, Repository};
+use crate::text::problem::{Problem, Source};
+use crate::workflow::{Workflow, is_workflow_path};
+
+#[derive(clap::Args)]
+pub struct ConfigArg {
+    /// The config file [default: .github/ci-router.yml in this repository]
+    #[arg(long, value_name = "FILE")]
+    pub config: Option<PathBuf>,
+}
+
+pub struct Local {
+    pub repository: Repository,
+    /// The top of the working tree, or with no repository, the current directory.
+    pub root: PathBuf,
+}
+
+impl Local {
+    pub fn open() -> Result<Self> {
+        let checkout = Checkout::discover(Path::new("."), None).ok();
+        let root = checkout
+            .as_ref()
+            .and_then(Checkout::root)
+            .unwrap_or(Path::new("."))
+            .to_owned();
+        Ok(Self {
+            repository: Repository::new(checkout, None, None)?,
+            root,
+        })
+    }
+
+    pub fn checkout(&self) -> Result<&Checkout, Problem> {
+        let problem = || Problem::new("this is not a git repository").help("run this inside one");
+        self.repository.checkout.as_ref().ok_or_else(problem)
+    }
+
+    pub fn resolve(&self, revision: &str) -> Result<Oid> {
+        let unknown = || {
+            Problem::new(format!("`{revision}` is not a commit in this repository"))
+                .help("check its spelling, or fetch it")
+        };
+        Ok(self
+            .repository
+            .commit(self.checkout()?.resolve(revision).ok_or_else(unknown)?)?
+            .id)
+    }
+
+    /// Empty outside a repository.
+    pub fn tracked(&self) -> Result<Vec<Change>> {
+        Ok(self
+            .repository
+            .checkout
+            .as_ref()
+            .map(Checkout::tracked)
+            .transpose()?
+            .unwrap_or_default())
+    }
+
+    /// How to name a file in messages, and how git names it if it is in the repository.
+    pub fn name_of(&self, path: &Path) -> String {
+        let in_repository = || {
+            self.repository
+                .checkout
+                .as_ref()?
+                .path_of(&std::path::absolute(path).ok()?)
+        };
+        in_repository()
+            .unwrap_or_else(|| path.to_string_lossy().trim_start_matches("./").to_owned())
+    }
+
+    pub fn read(&self, path: &Path) -> Result<Arc<Source>> {
+        files::source_from(&self.name_of(path), files::open(path)?)
+    }
+
+    pub fn config_path(&self, arg: &ConfigArg) -> PathBuf {
+        arg.config
+            .clone()
+            .unwrap_or_else(|| self.root.join(DEFAULT_PATH))
+    }
+
+    /// The config, and its names as `OwnFiles` has them.
+    pub fn config(&self, arg: &ConfigArg) -> Result<(Config, Vec<String>)> {
+        let path = self.config_path(arg);
+        if arg.config.is_none() && !path.exists() {
+            let help = match path.with_extension("yaml").exists() {
+                true => "rename ci-router.yaml to ci-router.yml",
+                false => "write one with `ci-router init`, or name another with `--config`",
+            };
+            return Err(Problem::new(format!("there is no {DEFAULT_PATH}"))
+                .help(help)
+                .into());
+        }
+        let source = self.read(&path)?;
+        let target = self
+            .repository
+            .checkout
+            .as_ref()
+            .and_then(|checkout| checkout.link_target(&path));
+        Ok((
+            Config::read(&source)?,
+            [source.name.clone()].into_iter().chain(target).collect(),
+        ))
+    }
+
+    pub fn workflows(&self) -> Result<Vec<Arc<Source>>> {
+        let entries = std::fs::read_dir(self.root.join(".github/workflows"))
+            .into_iter()
+            .flatten()
+            .flatten();
+        let mut paths: Vec<PathBuf> = entries
+            .map(|entry| entry.path())
+            .filter(|path| path.is_file())
+            .collect();
+        paths.sort();
+        paths
+            .iter()
+            .filter(|path| is_workflow_path(self.name_of(path).as_bytes()))
+            .map(|path| self.read(path))
+            .collect()
+    }
+
+    /// The workflows that plan from this config, whose change means a full run.
+    pub fn planning_workflows(&self, config_file: &str) -> Result<Vec<String>> {
+        let plans = |source: &Arc<Source>| {
+            Workflow::read(source).is_ok_and(|workflow| workflow.planner(config_file).is_some())
+        };
+        Ok(self
+            .workflows()?
+            .into_iter()
+            .filter(plans)
+            .map(|source| source.name.clone())
+            .collect())
+    }
+
+    pub fn context(&self, event: &str) -> Json {
+        let checkout = self.repository.checkout.as_ref();
+        let branch = checkout.and_then(Checkout::branch).unwrap_or_default();
+        let default = checkout
+            .and_then(Checkout::default_branch)
+            .unwrap_or_default();
+        let default = default
+            .strip_prefix("upstream/")
+            .or(default.strip_prefix("origin/"))
+            .unwrap_or(&default);
+        event_name::sample_context(event, &branch, default)
+    }
+}

@@ -1,0 +1,196 @@
+//! `plan` on the command line.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use foldhash::HashSet;
+
+use super::local::{ConfigArg, Local};
+use super::path_list;
+use crate::change::{Change, Status};
+use crate::commands::Exit;
+use crate::config::size::SizeCheck;
+use crate::event_name;
+use crate::files;
+use crate::plan::{OwnFiles, Planner, Situation};
+use crate::render::console::Console;
+use crate::render::{self};
+use crate::repo::{self, Diff, Oid, or_reason};
+use crate::text::prose::{Prose, code, prose};
+use crate::workflow::is_workflow_path;
+
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  ci-router plan                              Your working tree, as a pull request
+  ci-router plan --base HEAD~1 --head HEAD    The last commit
+  ci-router plan --event schedule             A nightly run
+  echo docs/a.md | ci-router plan --paths-from -
+
+Exit status: 0 fine, 1 a file is over the size limit, 2 bad usage or input.")]
+pub struct Args {
+    #[command(flatten)]
+    config: ConfigArg,
+    /// Compare with the merge base with this revision; for a push, with the revision itself [default: the default branch]
+    #[arg(long, value_name = "REV")]
+    base: Option<String>,
+    /// Plan for this commit [default: the working tree, untracked files included]
+    #[arg(long, value_name = "REV")]
+    head: Option<String>,
+    /// The event to plan for
+    #[arg(long, value_name = "NAME", default_value = event_name::DEFAULT)]
+    event: String,
+    /// Take the changed paths from this file, one a line or NUL-separated; - is standard input
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["base", "head"])]
+    paths_from: Option<PathBuf>,
+}
+
+/// A diff, where it starts, and what it is in words.
+struct Compared {
+    diff: Diff,
+    base: Oid,
+    description: Prose,
+}
+
+pub fn run(args: &Args, console: &Console) -> Result<Exit> {
+    let local = Local::open()?;
+    let (config, config_files) = local.config(&args.config)?;
+    let event = event_name::known(&args.event)?;
+    let head = args
+        .head
+        .as_deref()
+        .map(|head| local.resolve(head))
+        .transpose()?;
+    let read_list = |path: &PathBuf| files::read_bytes(&path.to_string_lossy(), files::open(path)?);
+    let listed = args
+        .paths_from
+        .as_ref()
+        .map(read_list)
+        .transpose()?
+        .map(|list| path_list::parse(&list));
+    let compared = match listed {
+        Some(_) => Err("the paths were listed".to_owned()),
+        None => compare(&local, args, event, head)?,
+    };
+    let diff = compared
+        .as_ref()
+        .map(|compared| &compared.diff)
+        .map_err(String::as_str);
+    let changes = listed
+        .as_deref()
+        .map_or(diff.map(|diff| &diff.changes[..]), Ok);
+
+    let list_tracked = || match head {
+        Some(head) => Ok(local.repository.files(head)?),
+        None => Ok(files_after(local.tracked()?, changes.unwrap_or_default())),
+    };
+    let touches_a_workflow = changes
+        .unwrap_or_default()
+        .iter()
+        .any(|change| is_workflow_path(&change.path));
+    let workflows = if touches_a_workflow {
+        local.planning_workflows(&config_files[0])?
+    } else {
+        Vec::new()
+    };
+    let own_files = &OwnFiles {
+        config: config_files,
+        workflows,
+    };
+    let situation = Situation {
+        changes,
+        own_files,
+        github: &local.context(event),
+    };
+    let plan = Planner::new(&config, &list_tracked).plan(situation)?;
+    let sizes = match listed.is_none() && event_name::is_pull_request(event) {
+        true => local.repository.check_sizes(diff, &config.size)?,
+        false => SizeCheck::NotApplicable,
+    };
+
+    let description = compared
+        .as_ref()
+        .ok()
+        .map(|compared| compared.description.clone());
+    render::plan::show(
+        console,
+        &plan,
+        description.or(listed.as_ref().map(|_| "as listed".into())),
+        &sizes,
+    );
+    let base = compared
+        .as_ref()
+        .ok()
+        .map(|compared| compared.base.to_string());
+    console.json(&plan.to_object(base, head.map(|head| head.to_string())))?;
+    Ok(Exit::green_if(sizes.passes()))
+}
+
+/// The inner error is the reason why there is no diff.
+fn compare(
+    local: &Local,
+    args: &Args,
+    event: &str,
+    head: Option<Oid>,
+) -> Result<Result<Compared, String>> {
+    let (repository, checkout) = (&local.repository, local.checkout()?);
+    if args.base.is_none()
+        && !event_name::is_pull_request(event)
+        && !["push", "merge_group"].contains(&event)
+    {
+        return Ok(Err(format!(
+            "a {event} run has nothing to be compared with"
+        )));
+    }
+    let Some(name) = args.base.clone().or_else(|| checkout.default_branch()) else {
+        return Ok(Err(
+            "no default branch was found; name the base with --base".to_owned(),
+        ));
+    };
+    let (target, tip) = (
+        local.resolve(&name)?,
+        head.map_or_else(|| local.resolve("HEAD"), Ok)?,
+    );
+    let is_direct = event == "push" && args.base.is_some();
+    let compare = || -> repo::Result<Compared> {
+        let base = if is_direct {
+            target
+        } else {
+            repository.merge_base(target, tip)?
+        };
+        let (diff, subject) = match head {
+            Some(head) => (
+                repository.diff(Some(base), head)?,
+                code(args.head.as_deref().unwrap_or_default()),
+            ),
+            None => (
+                repository.diff_with_working_tree(base, true)?,
+                "the working tree".into(),
+            ),
+        };
+        let against = if base == target {
+            " against "
+        } else {
+            " against its merge base with "
+        };
+        Ok(Compared {
+            diff,
+            base,
+            description: prose![subject, against, code(&name), format!(", as a {event}")],
+        })
+    };
+    Ok(or_reason(compare())?)
+}
+
+/// The files that would be tracked once the changes are committed.
+fn files_after(mut tracked: Vec<Change>, changes: &[Change]) -> Vec<Change> {
+    let changed: HashSet<_> = changes.iter().map(|change| &change.path).collect();
+    tracked.retain(|file| !changed.contains(&file.path));
+    tracked.extend(
+        changes
+            .iter()
+            .filter(|change| change.status != Status::Deleted)
+            .cloned(),
+    );
+    tracked
+}

@@ -1,0 +1,120 @@
+//! The config file as it is written. The comments here are the descriptions in the JSON Schema.
+
+use serde::{Deserialize, Deserializer};
+
+#[cfg(test)]
+use super::schema;
+use crate::text::yaml::{Entries, Located, Node, Shape};
+
+/// Decides which CI jobs a change needs.
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[cfg_attr(test, derive(schemars::JsonSchema), schemars(title = "ci-router"))]
+pub struct ConfigFile {
+    /// Independent labels, each true when a changed path matches it.
+    #[cfg_attr(test, schemars(with = "schema::Named<schema::Paths>"))]
+    #[serde(deserialize_with = "or_empty")]
+    pub filters: Entries<Node>,
+    /// Booleans composed from filters, other outputs and the event.
+    #[cfg_attr(test, schemars(with = "schema::Named<schema::Condition>"))]
+    #[serde(deserialize_with = "or_empty")]
+    pub outputs: Entries<Node>,
+    /// For each changed path, the first route that matches selects jobs.
+    #[serde(deserialize_with = "or_empty")]
+    pub routes: Vec<RouteEntry>,
+    /// The jobs to plan, keyed by their ids in the workflow.
+    #[cfg_attr(
+        test,
+        schemars(with = "schema::Named<Option<schema::Either<schema::Condition, JobEntry>>>")
+    )]
+    #[serde(deserialize_with = "or_empty")]
+    pub jobs: Entries<Located<Shape<JobEntry>>>,
+    /// A condition that forces a full run.
+    #[cfg_attr(test, schemars(with = "schema::Condition"))]
+    pub full: Option<Node>,
+    /// What a push is compared with.
+    #[cfg_attr(test, schemars(with = "schema::Push"))]
+    pub push: Option<Located<String>>,
+    /// The file-size limit on pull requests, or `off`.
+    #[cfg_attr(test, schemars(with = "schema::Either<schema::Size, SizeEntry>"))]
+    pub size: Option<Located<Shape<SizeEntry>>>,
+    /// Examples that `check` runs, and that the action runs before every plan.
+    #[serde(deserialize_with = "or_empty")]
+    pub tests: Vec<TestEntry>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub struct RouteEntry {
+    /// The paths that take this route.
+    #[cfg_attr(test, schemars(with = "schema::Paths"))]
+    pub paths: Node,
+    /// What they select: `job`, `job/row`, or a glob of these. An empty list selects nothing.
+    #[cfg_attr(test, schemars(with = "schema::Names"))]
+    pub run: Node,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub struct JobEntry {
+    /// Selects the whole job when it holds.
+    #[serde(rename = "if")]
+    #[cfg_attr(test, schemars(with = "schema::Condition"))]
+    pub condition: Option<Node>,
+    /// Jobs that are selected whenever this one runs.
+    #[cfg_attr(test, schemars(with = "schema::Names"))]
+    pub needs: Node,
+    /// Rows for `strategy.matrix`. Routes name a row by its `id`, and its `if` selects or excludes it.
+    #[cfg_attr(test, schemars(with = "Vec<schema::Named<serde_json::Value>>"))]
+    pub matrix: Option<Node>,
+    /// A filter with captures: one row for each captured value.
+    #[cfg_attr(test, schemars(with = "String"))]
+    pub each: Option<Located<String>>,
+    /// Repeats each row this many times, with `shard` and `shards`.
+    #[cfg_attr(test, schemars(with = "u32", range(min = 1, max = 256)))]
+    pub shards: Option<Node>,
+    /// With `false`, the gate ignores this job.
+    pub required: Option<bool>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub struct SizeEntry {
+    /// The largest size that passes. The default is 1 MiB.
+    #[cfg_attr(test, schemars(with = "schema::Size"))]
+    pub limit: Option<Node>,
+    /// Paths that may be larger.
+    #[cfg_attr(test, schemars(with = "schema::Paths"))]
+    pub allow: Node,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub struct TestEntry {
+    /// Shown when the test fails.
+    pub name: Option<String>,
+    /// The changed paths. A path may have a status: `deleted: old.txt`.
+    #[cfg_attr(test, schemars(with = "schema::Paths"))]
+    pub changed: Node,
+    /// Exactly the jobs and rows that must run.
+    #[cfg_attr(test, schemars(with = "schema::Names"))]
+    pub run: Node,
+    /// The event's name. The default is `pull_request`.
+    #[cfg_attr(test, schemars(with = "Option<String>"))]
+    pub event: Option<Located<String>>,
+    /// Further values of the `github` context, such as `ref` or `event`.
+    #[serde(default)]
+    #[cfg_attr(test, schemars(with = "schema::Named<serde_json::Value>"))]
+    pub github: Node,
+}
+
+/// A section whose entries are all commented out is an empty one.
+fn or_empty<'de, D: Deserializer<'de>, T: Default + Deserialize<'de>>(
+    section: D,
+) -> Result<T, D::Error> {
+    Option::deserialize(section).map(Option::unwrap_or_default)
+}

@@ -1,0 +1,57 @@
+//! GitHub's events by name. A misspelt one would make every condition on it false.
+
+use serde_json::{Value as Json, json};
+
+use crate::text::problem::Problem;
+
+pub const DEFAULT: &str = "pull_request";
+
+const PULL_REQUEST: &str =
+    "pull_request pull_request_target pull_request_review pull_request_review_comment";
+const OTHERS: &str = "push merge_group schedule workflow_dispatch branch_protection_rule check_run check_suite \
+    create delete deployment deployment_status discussion discussion_comment fork gollum issue_comment issues \
+    label milestone page_build public registry_package release repository_dispatch status watch workflow_call \
+    workflow_run";
+
+fn all() -> impl Iterator<Item = &'static str> + Clone {
+    PULL_REQUEST.split(' ').chain(OTHERS.split(' '))
+}
+
+pub fn is_pull_request(name: &str) -> bool {
+    PULL_REQUEST.split(' ').any(|event| event == name)
+}
+
+pub fn known(name: &str) -> Result<&'static str, Problem> {
+    Problem::choose("event", name, all().map(|event| (event, event)))
+}
+
+/// Refuses only a near miss, since GitHub adds events.
+pub fn check_spelling(name: &str) -> Result<(), Problem> {
+    match known(name) {
+        Err(problem) if all().any(|event| strsim::osa_distance(event, name) <= 2) => Err(problem),
+        _ => Ok(()),
+    }
+}
+
+/// A stand-in for the `github` context away from a runner: this event, for work on `branch`.
+pub fn sample_context(event: &str, branch: &str, default_branch: &str) -> Json {
+    let (reference, name) = match event {
+        "pull_request_target" | "schedule" => ("heads", default_branch.to_owned()),
+        "merge_group" => ("heads", format!("gh-readonly-queue/{default_branch}/pr-1")),
+        _ if is_pull_request(event) => ("pull", "1/merge".to_owned()),
+        _ => ("heads", branch.to_owned()),
+    };
+    let mut context = json!({
+        "event_name": event,
+        "ref": format!("refs/{reference}/{name}"),
+        "ref_name": name,
+        "ref_type": "branch",
+        "event": { "repository": { "default_branch": default_branch } },
+    });
+    if is_pull_request(event) {
+        context["head_ref"] = branch.into();
+        context["base_ref"] = default_branch.into();
+        context["event"]["pull_request"] = json!({ "number": 1, "draft": false, "head": { "ref": branch }, "base": { "ref": default_branch } });
+    }
+    context
+}

@@ -1,0 +1,155 @@
+//! The gate: did the run do exactly what the plan said?
+
+use indexmap::IndexMap;
+use serde::Serialize;
+use serde_json::Value as Json;
+
+use crate::plan::{FORMAT, PlanObject};
+use crate::text::problem::{Problem, Source};
+
+#[derive(Serialize)]
+pub struct Verdict {
+    pub green: bool,
+    /// Why no plan can be trusted, if none can.
+    pub problem: Option<String>,
+    pub jobs: Vec<JobVerdict>,
+}
+
+#[derive(Serialize)]
+pub struct JobVerdict {
+    pub job: String,
+    pub role: Role,
+    /// None if the job is not in `needs`.
+    pub result: Option<String>,
+    pub problem: Option<&'static str>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Role {
+    Planner,
+    Selected,
+    Unselected,
+    Optional,
+    Unplanned,
+}
+
+/// Judges the JSON of `toJSON(needs)`.
+pub fn judge(needs: &Source) -> Result<Verdict, Problem> {
+    let needs: IndexMap<String, Json> = serde_json::from_str(&needs.text).map_err(|error| {
+        Problem::new(format!(
+            "{} is not the `needs` context as JSON: {error}",
+            needs.name
+        ))
+        .help("pass `${{ toJSON(needs) }}`")
+    })?;
+    // Job ids ignore case. Each job keeps its spelling, and every role that a plan gives it.
+    let mut roles: IndexMap<String, (&str, Vec<Role>)> = needs
+        .keys()
+        .map(|job| (job.to_lowercase(), (job.as_str(), Vec::new())))
+        .collect();
+    let mut problem = None;
+    let mut plans = Vec::new();
+    for (job, need) in &needs {
+        for plan in need["outputs"]
+            .as_object()
+            .into_iter()
+            .flatten()
+            .filter_map(|(_, output)| as_plan(output))
+        {
+            match plan {
+                Ok(plan) => plans.push((job, plan)),
+                Err(cause) => {
+                    problem = Some(format!("the plan from `{job}` cannot be read: {cause}"))
+                }
+            }
+        }
+    }
+    for (planner, plan) in &plans {
+        let planned = plan.run.iter().map(|(job, &runs)| match runs {
+            _ if plan
+                .optional
+                .iter()
+                .any(|optional| optional.eq_ignore_ascii_case(job)) =>
+            {
+                (job, Role::Optional)
+            }
+            true => (job, Role::Selected),
+            false => (job, Role::Unselected),
+        });
+        for (job, role) in planned.chain([(*planner, Role::Planner)]) {
+            roles
+                .entry(job.to_lowercase())
+                .or_insert((job, Vec::new()))
+                .1
+                .push(role);
+        }
+    }
+    if plans.is_empty() {
+        problem.get_or_insert_with(|| "no job in `needs` has a plan among its outputs".to_owned());
+    }
+
+    let jobs: Vec<JobVerdict> = roles
+        .into_values()
+        .map(|(job, roles)| judge_job(job, &roles, needs.get(job)))
+        .collect();
+    let green = problem.is_none() && jobs.iter().all(|job| job.problem.is_none());
+    Ok(Verdict {
+        green,
+        problem,
+        jobs,
+    })
+}
+
+/// None for an output that is not a plan at all.
+fn as_plan(output: &Json) -> Option<Result<PlanObject, String>> {
+    let object: Json = serde_json::from_str(output.as_str()?).ok()?;
+    let format = object
+        .get("ci-router")
+        .filter(|format| format.is_number())?;
+    Some(if *format == FORMAT {
+        serde_json::from_value(object).map_err(|error| error.to_string())
+    } else {
+        Err(format!(
+            "it has format {format}; use the same version of ci-router to plan and to gate"
+        ))
+    })
+}
+
+fn judge_job(job: &str, roles: &[Role], need: Option<&Json>) -> JobVerdict {
+    let result = need.map(|need| need["result"].as_str().unwrap_or("unknown").to_owned());
+    let roles = if roles.is_empty() {
+        &[Role::Unplanned]
+    } else {
+        roles
+    };
+    let broken = roles
+        .iter()
+        .find_map(|&role| Some((role, problem(role, result.as_deref())?)));
+    let role = broken.map_or(roles[0], |(role, _)| role);
+    JobVerdict {
+        job: job.to_owned(),
+        role,
+        result,
+        problem: broken.map(|(_, problem)| problem),
+    }
+}
+
+fn problem(role: Role, result: Option<&str>) -> Option<&'static str> {
+    Some(match (role, result) {
+        (Role::Optional, _) | (Role::Unselected, Some("skipped")) => return None,
+        (Role::Planner | Role::Selected | Role::Unplanned, Some("success")) => return None,
+        (_, None) => "it is planned, but missing from the gate's needs; add it there",
+        (Role::Unselected, Some("success")) => {
+            "it ran although the plan skips it; make its if read the plan"
+        }
+        (Role::Selected, Some("skipped")) => {
+            "it was selected, but did not run; a job that it needs did not succeed, or its if is wrong"
+        }
+        (Role::Unplanned, Some("skipped")) => "it was skipped, and no plan allows that",
+        (_, Some("skipped")) => "it was skipped",
+        (_, Some("failure")) => "it failed",
+        (_, Some("cancelled")) => "it was cancelled",
+        (_, Some(_)) => "its result is not one that the gate knows",
+    })
+}

@@ -1,0 +1,289 @@
+//! From a pattern's text to tokens. A bracket that is never closed is plain text.
+
+use std::{cell::Cell, rc::Rc};
+
+use super::Captures;
+use super::class::{Class, unescape_one};
+use super::form::{self, MAX_FORMS};
+use crate::text::problem::Problem;
+
+const MAX_NESTING: usize = 16;
+
+#[derive(Clone, Debug)]
+pub enum Token {
+    Char(char),
+    /// A run of `*`, and its length.
+    Stars(usize),
+    Class(Rc<Class>),
+    Capture(Rc<str>),
+    Braces(Vec<Vec<Token>>),
+    Group(Operator, Vec<Vec<Token>>),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Operator {
+    One,
+    Optional,
+    Any,
+    AtLeastOne,
+    Not,
+    /// The `!(*.test)` of `!(*.test).js`, which refuses only names that go on with that extension.
+    NotBeforeExtension,
+}
+
+/// Whether the pattern is negated, and its text without the leading `!` and `./`.
+pub fn split_negation(mut text: &str) -> (bool, &str) {
+    let mut negated = false;
+    while let Some(rest) = text.strip_prefix('!').filter(|rest| !rest.starts_with('(')) {
+        (negated, text) = (!negated, rest);
+    }
+    (negated, text.trim_start_matches("./"))
+}
+
+/// `**.md` and `**.test.js`: the one case where `**` joined to text crosses directories.
+pub fn is_extension_at_any_depth(text: &str) -> bool {
+    text.strip_prefix("**.")
+        .is_some_and(|extensions| extensions.split('.').all(is_word))
+}
+
+pub fn parse(text: &str, captures: Captures) -> Result<Vec<Token>, Problem> {
+    let range_values = &Cell::new(0);
+    let mut parser = Parser {
+        rest: text,
+        captures,
+        depth: 0,
+        range_values,
+        may_be_a_name: false,
+    };
+    let mut tokens = Vec::new();
+    loop {
+        let start = parser.rest;
+        parser.may_be_a_name = false;
+        let segment = parser.sequence(&['/'])?;
+        let spelling = &start[..start.len() - parser.rest.len()];
+        // Web frameworks name directories `[id]` and `(group)`, so such a segment matches itself too.
+        if parser.may_be_a_name && !spelling.contains(['*', '?', '|', '\\', '{', '<']) {
+            tokens.push(Token::Braces(vec![segment, literal(spelling)]));
+        } else {
+            tokens.extend(segment);
+        }
+        if !parser.eat("/") {
+            return Ok(tokens);
+        }
+        tokens.push(Token::Char('/'));
+    }
+}
+
+struct Parser<'a> {
+    rest: &'a str,
+    captures: Captures,
+    depth: usize,
+    range_values: &'a Cell<usize>,
+    may_be_a_name: bool,
+}
+
+impl<'a> Parser<'a> {
+    fn eat(&mut self, text: &str) -> bool {
+        self.rest
+            .strip_prefix(text)
+            .map(|rest| self.rest = rest)
+            .is_some()
+    }
+
+    fn sequence(&mut self, stops: &[char]) -> Result<Vec<Token>, Problem> {
+        let mut tokens = Vec::new();
+        while !self.rest.is_empty() && !self.rest.starts_with(stops) {
+            if let Some(group) = self.group()? {
+                tokens.push(group);
+            } else if let Some(braces) = self.braces()? {
+                tokens.extend(braces);
+            } else if let Some(token) = self.class().or_else(|| self.capture()) {
+                tokens.push(token);
+            } else if self.eat("*") {
+                match tokens.last_mut() {
+                    Some(Token::Stars(count)) => *count += 1,
+                    _ => tokens.push(Token::Stars(1)),
+                }
+            } else if self.eat("?") {
+                tokens.push(Token::Class(Rc::new(Class::ANY)));
+            } else if let Some((c, rest)) = unescape_one(self.rest) {
+                self.rest = rest;
+                tokens.push(Token::Char(c));
+            }
+        }
+        Ok(tokens)
+    }
+
+    fn group(&mut self) -> Result<Option<Token>, Problem> {
+        let (sign, opening) = match self.rest.as_bytes() {
+            [b'(', ..] => (None, self.rest),
+            [sign @ (b'@' | b'?' | b'*' | b'+' | b'!'), b'(', ..] => (Some(*sign), &self.rest[1..]),
+            _ => return Ok(None),
+        };
+        let Some((inside, after)) = enclosed(opening, '(', ')')? else {
+            return Ok(None);
+        };
+        self.rest = after;
+        let is_extension = |text: &str| text.len() > 1 && text.rfind(['.', '/', '\\']) == Some(0);
+        let operator = match sign {
+            Some(b'@') => Operator::One,
+            Some(b'?') => Operator::Optional,
+            Some(b'*') => Operator::Any,
+            Some(b'+') => Operator::AtLeastOne,
+            Some(_) if inside.contains('*') && after.starts_with('.') && is_extension(after) => {
+                Operator::NotBeforeExtension
+            }
+            Some(_) => Operator::Not,
+            None if !after.starts_with("?(") && self.eat("?") => Operator::Optional,
+            None if !after.starts_with("+(") && self.eat("+") => Operator::AtLeastOne,
+            None => Operator::One,
+        };
+        self.may_be_a_name |= sign.is_none();
+        Ok(Some(Token::Group(
+            operator,
+            self.alternatives(inside, '|')?,
+        )))
+    }
+
+    fn braces(&mut self) -> Result<Option<Vec<Token>>, Problem> {
+        let Some((inside, after)) = enclosed(self.rest, '{', '}')? else {
+            return Ok(None);
+        };
+        self.rest = after;
+        if let Some(values) = range(inside)? {
+            self.range_values.update(|count| count + values.len());
+            if self.range_values.get() > MAX_FORMS {
+                return Err(form::too_many());
+            }
+            return Ok(Some(vec![Token::Braces(
+                values.iter().map(|value| literal(value)).collect(),
+            )]));
+        }
+        let alternatives = self.alternatives(inside, ',')?;
+        Ok(Some(match &alternatives[..] {
+            [only] => [&[Token::Char('{')], &only[..], &[Token::Char('}')]].concat(),
+            _ => vec![Token::Braces(alternatives)],
+        }))
+    }
+
+    fn alternatives(&self, text: &'a str, separator: char) -> Result<Vec<Vec<Token>>, Problem> {
+        if self.depth == MAX_NESTING {
+            return Err(too_deep());
+        }
+        let mut inner = Parser {
+            rest: text,
+            depth: self.depth + 1,
+            ..*self
+        };
+        let mut alternatives = vec![inner.sequence(&[separator])?];
+        while inner.eat(separator.encode_utf8(&mut [0; 4])) {
+            alternatives.push(inner.sequence(&[separator])?);
+        }
+        Ok(alternatives)
+    }
+
+    fn class(&mut self) -> Option<Token> {
+        let (class, after) = Class::parse(self.rest)?;
+        let spelling = &self.rest[..self.rest.len() - after.len()];
+        self.rest = after;
+        self.may_be_a_name |= !class.is_one_character();
+        let class = Token::Class(Rc::new(class));
+        // `[id].*` is more often a file's name than a choice of letters.
+        Some(if is_word(&spelling[1..spelling.len() - 1]) {
+            Token::Group(Operator::One, vec![vec![class], literal(spelling)])
+        } else {
+            class
+        })
+    }
+
+    fn capture(&mut self) -> Option<Token> {
+        if self.captures == Captures::Off {
+            return None;
+        }
+        let (name, after) = self.rest.strip_prefix('<')?.split_once('>')?;
+        is_word(&name.replace('-', "_")).then(|| {
+            self.rest = after;
+            Token::Capture(name.into())
+        })
+    }
+}
+
+/// What the bracket at the start of `text` holds, and the text after its partner.
+fn enclosed(text: &str, open: char, close: char) -> Result<Option<(&str, &str)>, Problem> {
+    let Some(inside) = text.strip_prefix(open) else {
+        return Ok(None);
+    };
+    let (mut rest, mut depth) = (inside, 0);
+    while let Some((_, after_one)) = unescape_one(rest) {
+        if rest.starts_with(close) && depth == 0 {
+            return Ok(Some((&inside[..inside.len() - rest.len()], after_one)));
+        }
+        depth = depth + usize::from(rest.starts_with(open)) - usize::from(rest.starts_with(close));
+        if depth == MAX_NESTING {
+            return Err(too_deep());
+        }
+        // `[)]` is a literal bracket, like `\)`.
+        rest = if matches!(rest.as_bytes(), [b'[', _, b']', ..]) {
+            &rest[3..]
+        } else {
+            after_one
+        };
+    }
+    Ok(None)
+}
+
+fn too_deep() -> Problem {
+    Problem::new(format!(
+        "this pattern nests deeper than {MAX_NESTING} levels"
+    ))
+    .help("split it into several patterns")
+}
+
+/// The values of `1..5`, `01..10`, `a..e` or `0..20..5`. None if `text` is not a range.
+fn range(text: &str) -> Result<Option<Vec<String>>, Problem> {
+    let (first, last, step) = match text.split("..").collect::<Vec<_>>()[..] {
+        [first, last] => (first, last, Ok(1)),
+        [first, last, step] => (first, last, step.trim_start_matches('-').parse::<usize>()),
+        _ => return Ok(None),
+    };
+    let Ok(step @ 1..) = step else {
+        return Ok(None);
+    };
+    let walk = |from: i128, to: i128, show: &dyn Fn(i128) -> String| {
+        let distance = (to - from).abs();
+        if distance / step as i128 >= MAX_FORMS as i128 {
+            return Err(form::too_many());
+        }
+        Ok(Some(
+            (0..=distance)
+                .step_by(step)
+                .map(|n| show(from + n * (to - from).signum()))
+                .collect(),
+        ))
+    };
+    if let (Ok(from), Ok(to)) = (first.parse::<i64>(), last.parse::<i64>()) {
+        let is_padded = [first, last]
+            .iter()
+            .any(|bound| bound.len() > 1 && bound.starts_with('0'));
+        let width = if is_padded {
+            first.len().max(last.len()).min(20)
+        } else {
+            0
+        };
+        return walk(from.into(), to.into(), &|n| format!("{n:0width$}"));
+    }
+    match (first.as_bytes(), last.as_bytes()) {
+        (&[from], &[to]) if from.is_ascii_alphabetic() && to.is_ascii_alphabetic() => {
+            walk(from.into(), to.into(), &|n| char::from(n as u8).to_string())
+        }
+        _ => Ok(None),
+    }
+}
+
+fn literal(text: &str) -> Vec<Token> {
+    text.chars().map(Token::Char).collect()
+}
+
+fn is_word(text: &str) -> bool {
+    !text.is_empty() && text.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
+}
