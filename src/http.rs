@@ -221,11 +221,6 @@ impl Http {
     }
 
     fn new_agent(&self, is_secure: bool) -> Result<Agent, Failure> {
-        #[expect(
-            deprecated,
-            reason = "the default provider would add 0.7 MB to an image that every job pulls"
-        )]
-        let _ = rustls::crypto::ring::default_provider().install_default();
         let mut tls = TlsConfig::builder();
         if let Some(path) = self.cert_file.as_ref().filter(|_| is_secure) {
             let pem = std::fs::read(path).map_err(|error| {

@@ -79,7 +79,6 @@ impl Server {
         );
         let certificate = CertificateDer::from_pem_file(directory.join("cert.pem")).unwrap();
         let key = PrivateKeyDer::from_pem_file(directory.join("key.pem")).unwrap();
-        #[expect(deprecated)]
         let config = rustls::ServerConfig::builder()
             .with_no_client_auth()
             .with_single_cert(vec![certificate], key)
