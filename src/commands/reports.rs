@@ -5,13 +5,13 @@ use std::{
     fs::File,
     io::{self, BufRead, BufReader, ErrorKind},
     path::{Path, PathBuf},
-    sync::atomic::{AtomicUsize, Ordering},
 };
 
 use anyhow::{Context, Result};
 use encoding_rs::{Encoding, UTF_8};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use quick_xml::events::Event;
+use rayon::prelude::*;
 use walkdir::{DirEntry, WalkDir};
 
 use crate::pattern::{Captures, Pattern, PatternSet};
@@ -135,30 +135,10 @@ pub struct Reader<'a> {
 impl Reader<'_> {
     pub fn read(&self, found: &Found) -> Result<Run> {
         let paths: Vec<&PathBuf> = found.keys().collect();
-        let next = AtomicUsize::new(0);
-        let work = || {
-            let indexes = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
-            indexes
-                .map_while(|index| Some((index, self.read_one(paths.get(index)?))))
-                .collect::<Vec<_>>()
-        };
-        let threads = std::thread::available_parallelism()
-            .map_or(1, usize::from)
-            .min(paths.len());
-        let reports: BTreeMap<usize, Result<Report, String>> = std::thread::scope(|scope| {
-            let workers: Vec<_> = (0..threads).map(|_| scope.spawn(work)).collect();
-            workers
-                .into_iter()
-                .flat_map(|worker| {
-                    worker
-                        .join()
-                        .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-                })
-                .collect()
-        });
+        let reports: Vec<_> = paths.par_iter().map(|path| self.read_one(path)).collect();
 
         let mut run = Run::default();
-        for ((path, shard), report) in found.iter().zip(reports.into_values()) {
+        for ((path, shard), report) in found.iter().zip(reports) {
             let unusable = |cause| {
                 Problem::new(format!("the report {} is unusable: {cause}", path.display())).help(
                     "run its tests again; if it is not a test report, narrow the glob or exclude it with `!`",
