@@ -52,6 +52,7 @@ impl Workspace {
         let request = Request {
             url: &url,
             authorization: authorization.as_deref(),
+            permission: "actions: read",
             headers,
             body: None,
         };

@@ -170,6 +170,7 @@ impl Remote {
         let request = Request {
             url: &format!("{}/{path}", self.url),
             authorization: self.authorization.as_deref(),
+            permission: "contents: read",
             headers: if body.is_some() {
                 &headers
             } else {

@@ -176,12 +176,38 @@ fn a_proxy_is_used_unless_excepted() {
     let step = world.push(&["api/b"]).env("HTTP_PROXY", &proxy.url);
     assert_eq!(world.run(&step).filters(), "api");
     assert!(world.server.state().requests.is_empty());
-    let through_proxy = proxy.state().requests.len();
-    assert_eq!(
-        world.run(&step.env("NO_PROXY", "127.0.0.1")).filters(),
-        "api"
-    );
-    assert_eq!(proxy.state().requests.len(), through_proxy);
+
+    let address = world.server.url.trim_start_matches("http://");
+    let elsewhere = world.push(&["api/c"]).env("HTTPS_PROXY", &proxy.url);
+    for (step, is_proxied) in [
+        (step.clone().env("NO_PROXY", "127.0.0.1"), false),
+        (step.clone().env("no_proxy", format!("a, {address}")), false),
+        (step.clone().env("NO_PROXY", "127.0.0.1:1"), true),
+        (elsewhere, false),
+    ] {
+        proxy.state().requests.clear();
+        assert_eq!(world.run(&step).filters(), "api");
+        assert_eq!(!proxy.state().requests.is_empty(), is_proxied);
+    }
+}
+
+#[test]
+fn a_refused_token_names_the_permission_and_a_rate_limit_does_not() {
+    let world = World::new();
+    let step = world.push(&["api/b"]);
+    let quota = "X-RateLimit-Remaining: 0\r\nX-RateLimit-Reset: 99999999999\r\n";
+    for (fault, is_denied) in [
+        (status(401), true),
+        (status(403), true),
+        (status(404), true),
+        (status(400), false),
+        (Fault::Status(403, quota.to_owned()), false),
+    ] {
+        world.server.state().lasting_fault = Some(fault);
+        let log = world.run(&step).stdout;
+        let names_it = log.contains("the token needs `contents: read`");
+        assert_eq!(names_it, is_denied, "{log}");
+    }
 }
 
 #[test]
