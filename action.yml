@@ -35,6 +35,8 @@ inputs:
     description: The largest file that a pull request may add or change, or `off`. The default is the config's, or 1 MiB.
   allow-large-files:
     description: Patterns of files that may be larger, one a line. This replaces the config's list.
+  hashes:
+    description: Filters to hash, one name a line.
 
   needs:
     description: For `gate`. The `needs` context, through `toJSON`.
