@@ -1,7 +1,7 @@
 //! Reading and writing the user's files.
 
 use std::{
-    fs::{self, File},
+    fs::{self, File, Metadata},
     io::{self, Read, Write},
     path::Path,
     sync::Arc,
@@ -9,6 +9,7 @@ use std::{
 
 use anyhow::{Context, Result, ensure};
 use encoding_rs_io::DecodeReaderBytesBuilder;
+use tempfile::{NamedTempFile, TempDir};
 
 use crate::text::problem::Source;
 
@@ -28,9 +29,8 @@ pub fn open(path: &Path) -> Result<Box<dyn Read>> {
     if path == "-" {
         return Ok(Box::new(io::stdin()));
     }
-    Ok(Box::new(File::open(path).with_context(|| {
-        format!("cannot read {}", path.display())
-    })?))
+    let file = File::open(path).with_context(|| format!("cannot read {}", path.display()))?;
+    Ok(Box::new(file))
 }
 
 pub fn read_bytes(name: &str, reader: impl Read) -> Result<Vec<u8>> {
@@ -65,38 +65,70 @@ pub fn read_source(path: &Path) -> Result<Arc<Source>> {
     source_from(&path.to_string_lossy(), open(path)?)
 }
 
+/// A directory that is removed when it is dropped.
+pub fn temporary_directory() -> io::Result<TempDir> {
+    const PREFIX: &str = "ci-router-";
+    // A job's TMPDIR reaches the action's container, though the directory that it names may not.
+    TempDir::with_prefix(PREFIX).or_else(|_| TempDir::with_prefix_in(PREFIX, "/tmp"))
+}
+
 /// Replaces the file whole or not at all, keeping its permissions and any link to it.
 pub fn write_atomically(path: &Path, contents: &[u8]) -> Result<()> {
-    write(path, contents, true)
-}
-
-/// As `write_atomically`, but fails if the file exists.
-pub fn create(path: &Path, contents: &[u8]) -> Result<()> {
-    write(path, contents, false)
-}
-
-fn write(path: &Path, contents: &[u8], may_replace: bool) -> Result<()> {
     let write = || -> io::Result<()> {
         // A device or a pipe, such as /dev/stdout, must be written to and not replaced.
-        if may_replace && path.exists() && !path.is_file() {
+        if path.exists() && !path.is_file() {
             return fs::write(path, contents);
         }
-        let path = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
-        let directory = path.parent().unwrap_or(&path);
-        fs::create_dir_all(directory)?;
-        // `File::create_new` follows the umask, where a temporary file would be private.
-        let mut file =
-            tempfile::Builder::new().make_in(directory, |path| File::create_new(path))?;
-        if let Ok(existing) = fs::metadata(&path) {
-            file.as_file().set_permissions(existing.permissions())?;
-        }
-        file.write_all(contents)?;
-        if may_replace {
-            file.persist(&path)
-        } else {
-            file.persist_noclobber(&path)
-        }?;
+        let target = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
+        draft(&target, contents)?.persist(&target)?;
         Ok(())
     };
     write().with_context(|| format!("cannot write {}", path.display()))
 }
+
+/// As `write_atomically`, but fails if the file exists.
+pub fn create(path: &Path, contents: &[u8]) -> Result<()> {
+    let write = || -> io::Result<()> {
+        let target = std::path::absolute(path)?;
+        draft(&target, contents)?.persist_noclobber(&target)?;
+        Ok(())
+    };
+    write().with_context(|| format!("cannot write {}", path.display()))
+}
+
+/// A finished file beside `target`, ready to take its name.
+fn draft(target: &Path, contents: &[u8]) -> io::Result<NamedTempFile> {
+    let replaced = fs::metadata(target).ok();
+    // The action's container runs as root, and later steps must be able to edit and remove what it writes.
+    let workspace = std::env::var_os("GITHUB_WORKSPACE").and_then(|path| fs::metadata(path).ok());
+    let owner = workspace.as_ref().or(replaced.as_ref());
+
+    let directory = target.parent().unwrap_or(target);
+    let new_directories: Vec<&Path> = directory
+        .ancestors()
+        .take_while(|ancestor| !ancestor.exists())
+        .collect();
+    fs::create_dir_all(directory)?;
+    // `File::create_new` follows the umask, where a temporary file would be private.
+    let mut file = tempfile::Builder::new().make_in(directory, |path| File::create_new(path))?;
+    if let Some(owner) = owner {
+        for path in new_directories.into_iter().chain([file.path()]) {
+            hand_over(path, owner);
+        }
+    }
+    if let Some(replaced) = &replaced {
+        file.as_file().set_permissions(replaced.permissions())?;
+    }
+    file.write_all(contents)?;
+    Ok(file)
+}
+
+/// Gives `path` the owner of another file. Only root may, and only root needs to.
+#[cfg(unix)]
+fn hand_over(path: &Path, owner: &Metadata) {
+    use std::os::unix::fs::{MetadataExt, lchown};
+    let _ = lchown(path, Some(owner.uid()), Some(owner.gid()));
+}
+
+#[cfg(not(unix))]
+fn hand_over(_: &Path, _: &Metadata) {}

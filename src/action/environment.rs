@@ -40,19 +40,19 @@ impl Environment {
 
     pub fn workspace(&self) -> Result<PathBuf> {
         let path = self.get("workspace").unwrap_or(".");
-        std::fs::canonicalize(path)
-            .with_context(|| format!("cannot open {path} (GITHUB_WORKSPACE)"))
+        // On Windows the standard library would give a `\\?\` path, which starts no other path.
+        dunce::canonicalize(path).with_context(|| format!("cannot open {path} (GITHUB_WORKSPACE)"))
     }
 
     /// The workflow that is running, as a path in the repository.
     pub fn workflow_file(&self) -> Option<String> {
-        let path = self.get("workflow_ref")?.splitn(3, '/').nth(2)?;
-        // Both the file's name and the ref may hold an `@`.
-        let end = [".yml@", ".yaml@"]
-            .iter()
-            .filter_map(|end| Some(path.find(end)? + end.len() - 1))
-            .min();
-        Some(path[..end.or(path.find('@')).unwrap_or(path.len())].to_owned())
+        // It reads `owner/repository/path@ref`, and both the file's name and the ref may hold an `@`.
+        let path_and_ref = self.get("workflow_ref")?.splitn(3, '/').nth(2)?;
+        let mut ends = path_and_ref.match_indices('@').map(|(at, _)| at);
+        let first_end = ends.clone().next().unwrap_or(path_and_ref.len());
+        let is_yaml = |path: &str| path.ends_with(".yml") || path.ends_with(".yaml");
+        let end = ends.find(|&end| is_yaml(&path_and_ref[..end]));
+        Some(path_and_ref[..end.unwrap_or(first_end)].to_owned())
     }
 
     /// The `github` context that conditions see.
@@ -61,12 +61,8 @@ impl Environment {
             .iter()
             .map(|&name| (name, self.get(name).unwrap_or_default()))
             .collect();
-        let (kind, name) = match self
-            .get("ref")
-            .unwrap_or_default()
-            .splitn(3, '/')
-            .collect::<Vec<_>>()[..]
-        {
+        let parts: Vec<&str> = self.get("ref").unwrap_or_default().splitn(3, '/').collect();
+        let (kind, name) = match parts[..] {
             [_, "tags", name] => ("tag", name),
             [_, _, name] => ("branch", name),
             _ => ("", ""),

@@ -121,7 +121,7 @@ impl Store {
 }
 
 fn new_object_directory() -> std::io::Result<TempDir> {
-    let directory = TempDir::with_prefix("ci-router-")?;
+    let directory = crate::files::temporary_directory()?;
     std::fs::create_dir(directory.path().join("pack"))?;
     Ok(directory)
 }

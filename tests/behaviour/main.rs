@@ -21,6 +21,7 @@ mod replay;
 mod results;
 mod results_baseline;
 mod results_reports;
+mod runner;
 mod selection;
 mod sizes;
 #[path = "../support/mod.rs"]
