@@ -79,7 +79,10 @@ impl Server {
         );
         let certificate = CertificateDer::from_pem_file(directory.join("cert.pem")).unwrap();
         let key = PrivateKeyDer::from_pem_file(directory.join("key.pem")).unwrap();
-        let config = rustls::ServerConfig::builder()
+        let provider = Arc::new(rustls::crypto::aws_lc_rs::default_provider());
+        let config = rustls::ServerConfig::builder_with_provider(provider)
+            .with_safe_default_protocol_versions()
+            .unwrap()
             .with_no_client_auth()
             .with_single_cert(vec![certificate], key)
             .unwrap();
