@@ -19,6 +19,7 @@ mod replay;
 mod repo;
 mod results;
 pub mod text;
+mod tree;
 mod workflow;
 
 #[cfg(test)]

@@ -118,7 +118,7 @@ fn compare(
             Some(head) => workspace.repository.diff(Some(comparison.base), head),
             None => workspace
                 .repository
-                .diff_with_working_tree(comparison.base, false),
+                .diff_with_working_tree(comparison.base, crate::repo::Untracked::Excluded),
         };
         Ok((diff?, comparison))
     };

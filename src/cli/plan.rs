@@ -164,7 +164,7 @@ fn compare(
                 code(args.head.as_deref().unwrap_or_default()),
             ),
             None => (
-                repository.diff_with_working_tree(base, true)?,
+                repository.diff_with_working_tree(base, repo::Untracked::Included)?,
                 "the working tree".into(),
             ),
         };

@@ -6,6 +6,7 @@ use git2::{Oid, RepositoryOpenFlags};
 
 use super::Result;
 use crate::change::{Change, Status};
+use crate::tree::{Mode, TreeEntry};
 
 pub struct Checkout(pub(super) git2::Repository);
 
@@ -120,6 +121,20 @@ impl Checkout {
         // A conflicted file has several entries.
         files.dedup();
         Ok(files)
+    }
+
+    pub(super) fn index_entries(&self) -> Result<Vec<TreeEntry>> {
+        let entry = |entry: git2::IndexEntry| {
+            Some(TreeEntry {
+                mode: Mode::from_bits(entry.mode)?,
+                id: entry.id,
+                path: entry.path.into(),
+            })
+        };
+        let mut entries: Vec<TreeEntry> = self.0.index()?.iter().filter_map(entry).collect();
+        // A conflicted file has several entries.
+        entries.dedup_by(|one, other| one.path == other.path);
+        Ok(entries)
     }
 
     fn symbolic_target(&self, name: &str) -> Option<String> {

@@ -8,6 +8,7 @@ use git2::{ObjectType, OdbObject, Oid};
 use super::store::Store;
 use super::{Error, Result};
 use crate::change::{Change, Status};
+use crate::tree::{Mode, TreeEntry};
 
 const MAX_DEPTH: usize = 1024;
 /// A few nested trees can name billions of paths.
@@ -29,53 +30,110 @@ pub(super) struct Contents {
     pub size_on_disk: Option<u64>,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Kind {
-    Tree,
-    File { executable: bool },
-    Symlink,
-    Submodule,
-}
+/// What stands at a path on one side of a comparison.
+type Version = Option<(Mode, Oid)>;
 
 pub(super) fn between(store: &Store, old: Option<Oid>, new: Oid) -> Result<Diff> {
-    let mut walk = Walk {
-        store,
-        path: Vec::new(),
-        diff: Diff::default(),
-        paths: 0,
-        path_bytes: 0,
+    let mut diff = Diff::default();
+    let add = |path: &[u8], old: Version, new: Version| {
+        let status = match (old, new) {
+            (None, _) => Status::Added,
+            (_, None) => Status::Deleted,
+            _ => Status::Modified,
+        };
+        let is_submodule = old
+            .iter()
+            .chain(&new)
+            .any(|(mode, _)| *mode == Mode::Submodule);
+        let file = |version: Version| {
+            version
+                .filter(|(mode, _)| mode.is_regular_file())
+                .map(|(_, id)| id)
+        };
+        diff.changes.push(Change {
+            path: path.into(),
+            status,
+            is_submodule,
+        });
+        diff.contents.push(Contents {
+            old: file(old),
+            new: file(new),
+            size_on_disk: None,
+        });
     };
-    walk.trees(old, Some(new), 0)?;
-    Ok(walk.diff)
+    Walk::new(store, Vec::new(), add).trees(old, Some(new), 0)?;
+    Ok(diff)
 }
 
-pub(super) fn find(store: &Store, tree: Oid, path: &str) -> Result<Option<(Kind, Oid)>> {
-    let mut found = (Kind::Tree, tree);
+/// The files below `directory`, which is empty for the root.
+pub(super) fn entries_under(store: &Store, root: Oid, directory: &str) -> Result<Vec<TreeEntry>> {
+    let (tree, prefix) = match directory {
+        "" => (root, String::new()),
+        _ => match find(store, root, directory)? {
+            Some((None, tree)) => (tree, format!("{directory}/")),
+            _ => return Ok(Vec::new()),
+        },
+    };
+    let mut entries = Vec::new();
+    let add = |path: &[u8], _: Version, new: Version| {
+        entries.extend(new.map(|(mode, id)| TreeEntry {
+            path: path.into(),
+            mode,
+            id,
+        }));
+    };
+    Walk::new(store, prefix.into_bytes(), add).trees(None, Some(tree), 0)?;
+    Ok(entries)
+}
+
+pub(super) fn entry(store: &Store, root: Oid, path: &str) -> Result<Option<TreeEntry>> {
+    Ok(match find(store, root, path)? {
+        Some((Some(mode), id)) => Some(TreeEntry {
+            path: path.into(),
+            mode,
+            id,
+        }),
+        _ => None,
+    })
+}
+
+/// The mode and id at a path. A directory has no mode.
+fn find(store: &Store, root: Oid, path: &str) -> Result<Option<(Option<Mode>, Oid)>> {
+    let mut found = (None, root);
     for name in path.split('/') {
-        let (Kind::Tree, id) = found else {
-            return Ok(None);
-        };
+        let (None, id) = found else { return Ok(None) };
         let tree = read_tree(store, id)?;
         match entries(Some(&tree))?
             .iter()
             .find(|entry| entry.name == name.as_bytes())
         {
-            Some(entry) => found = (entry.kind, entry.id()?),
+            Some(entry) => found = (entry.mode, entry.id()?),
             None => return Ok(None),
         }
     }
     Ok(Some(found))
 }
 
-struct Walk<'a> {
+struct Walk<'a, F> {
     store: &'a Store,
     path: Vec<u8>,
-    diff: Diff,
+    /// Called with each path that differs, and its old and new version.
+    report: F,
     paths: usize,
     path_bytes: usize,
 }
 
-impl Walk<'_> {
+impl<'a, F: FnMut(&[u8], Version, Version)> Walk<'a, F> {
+    fn new(store: &'a Store, path: Vec<u8>, report: F) -> Self {
+        Self {
+            store,
+            path,
+            report,
+            paths: 0,
+            path_bytes: 0,
+        }
+    }
+
     fn trees(&mut self, old: Option<Oid>, new: Option<Oid>, depth: usize) -> Result<()> {
         if depth > MAX_DEPTH {
             return Err(Error::TooLarge(format!(
@@ -115,7 +173,7 @@ impl Walk<'_> {
                 "there are more paths than the limit of {MAX_PATHS}, or 256 MiB of them"
             )));
         }
-        if entry.kind == Kind::Tree {
+        if entry.mode.is_none() {
             self.path.push(b'/');
             self.trees(
                 old.map(Entry::id).transpose()?,
@@ -123,31 +181,11 @@ impl Walk<'_> {
                 depth + 1,
             )?;
         } else {
-            let status = match (old, new) {
-                (None, _) => Status::Added,
-                (_, None) => Status::Deleted,
-                _ => Status::Modified,
+            let version = |entry: Option<&Entry>| -> Result<Version> {
+                let Some(entry) = entry else { return Ok(None) };
+                Ok(entry.mode.zip(Some(entry.id()?)))
             };
-            let is_submodule = old
-                .iter()
-                .chain(&new)
-                .any(|entry| entry.kind == Kind::Submodule);
-            let file = |entry: Option<&Entry>| {
-                entry
-                    .filter(|e| matches!(e.kind, Kind::File { .. }))
-                    .map(Entry::id)
-                    .transpose()
-            };
-            self.diff.changes.push(Change {
-                path: self.path.clone().into(),
-                status,
-                is_submodule,
-            });
-            self.diff.contents.push(Contents {
-                old: file(old)?,
-                new: file(new)?,
-                size_on_disk: None,
-            });
+            (self.report)(&self.path, version(old)?, version(new)?);
         }
         self.path.truncate(directory_length);
         Ok(())
@@ -157,7 +195,8 @@ impl Walk<'_> {
 #[derive(PartialEq)]
 struct Entry<'a> {
     id: &'a [u8],
-    kind: Kind,
+    /// None for a directory.
+    mode: Option<Mode>,
     name: &'a [u8],
 }
 
@@ -174,7 +213,7 @@ impl Entry<'_> {
                 .name
                 .get(shared)
                 .copied()
-                .or((entry.kind == Kind::Tree).then_some(b'/'))
+                .or(entry.mode.is_none().then_some(b'/'))
         };
         self.name[..shared]
             .cmp(&other.name[..shared])
@@ -205,18 +244,11 @@ fn parse_tree(mut data: &[u8], id_length: usize) -> Option<Vec<Entry<'_>>> {
         let mode = mode.iter().try_fold(0, |mode, &digit| {
             Some(mode * 8 + char::from(digit).to_digit(8)?)
         })?;
-        let kind = match mode & 0o170_000 {
-            0o040_000 => Kind::Tree,
-            0o100_000 => Kind::File {
-                executable: mode & 0o100 != 0,
-            },
-            0o120_000 => Kind::Symlink,
-            _ => Kind::Submodule,
-        };
+        let mode = Mode::from_bits(mode);
         if name.is_empty() || name.contains(&b'/') {
             return None;
         }
-        entries.push(Entry { id, kind, name });
+        entries.push(Entry { id, mode, name });
         data = rest;
     }
     Some(entries)

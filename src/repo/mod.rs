@@ -8,6 +8,7 @@ mod remote;
 mod repository;
 mod revision;
 mod sizes;
+mod snapshot;
 mod store;
 mod worktree;
 
@@ -21,6 +22,8 @@ pub use self::{
     remote::Remote,
     repository::Repository,
     revision::full_id,
+    snapshot::{Contents, Snapshot},
+    worktree::Untracked,
 };
 use crate::http::Failure;
 

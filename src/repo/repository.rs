@@ -2,7 +2,7 @@
 
 use git2::{ObjectFormat, Oid};
 
-use super::diff::{self, Kind};
+use super::diff;
 use super::remote::Wanted;
 use super::store::{Commit, Store};
 use super::{Checkout, Diff, Error, Remote, Result};
@@ -67,8 +67,8 @@ impl Repository {
 
     /// The contents of small files, such as configs. None for a path that the commit lacks.
     pub fn read_files(&self, commit: Oid, paths: &[&str]) -> Result<Vec<Option<Vec<u8>>>> {
-        let find = |path: &&str| match diff::find(&self.store, self.tree_of(commit)?, path)? {
-            Some((Kind::File { .. }, id)) => Ok(Some(id)),
+        let find = |path: &&str| match diff::entry(&self.store, self.tree_of(commit)?, path)? {
+            Some(entry) if entry.mode.is_regular_file() => Ok(Some(entry.id)),
             Some(_) => Err(Error::Unavailable(format!(
                 "{path} is not a regular file; name the file itself"
             ))),
@@ -106,6 +106,11 @@ impl Repository {
             ))
         })?;
         Ok(remote.fetch(&self.store, ids, wanted, have)?)
+    }
+
+    /// Runs `read` on the commit's root tree.
+    pub(super) fn in_tree_of<T>(&self, commit: Oid, read: impl Fn(Oid) -> Result<T>) -> Result<T> {
+        self.with_trees(&[commit], || read(self.tree_of(commit)?))
     }
 
     /// Runs `read`, fetching the commits' trees if it finds some missing.

@@ -1,6 +1,6 @@
 //! The object store: the checkout's objects, and a temporary directory for fetched ones.
 
-use std::{cell::OnceCell, path::Path};
+use std::{path::Path, sync::OnceLock};
 
 use bstr::ByteSlice;
 use git2::{ErrorCode, Indexer, ObjectFormat, ObjectType, Odb, OdbLookupFlags, OdbObject, Oid};
@@ -13,7 +13,7 @@ const MAX_TAG_DEPTH: usize = 16;
 pub struct Store {
     odb: Odb<'static>,
     pub format: ObjectFormat,
-    fetched: OnceCell<TempDir>,
+    fetched: OnceLock<TempDir>,
 }
 
 pub struct Commit {
@@ -33,7 +33,7 @@ impl Store {
         Ok(Self {
             odb,
             format,
-            fetched: OnceCell::new(),
+            fetched: OnceLock::new(),
         })
     }
 

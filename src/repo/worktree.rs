@@ -1,15 +1,69 @@
 //! The difference between a commit and the working tree.
 
+use std::collections::BTreeMap;
+
 use foldhash::HashSet;
 use git2::{AttrCheckFlags, Delta, DiffFile, DiffOptions, FileMode, ObjectType, Oid};
 
 use super::diff::Contents;
 use super::{Diff, Error, Repository, Result};
 use crate::change::{Change, Status};
+use crate::tree::{Mode, TreeEntry};
+
+/// Whether files that git neither tracks nor ignores count.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Untracked {
+    Included,
+    Excluded,
+}
 
 impl Repository {
+    /// The files as `git add` would stage them.
+    pub(super) fn working_tree_entries(&self, untracked: Untracked) -> Result<Vec<TreeEntry>> {
+        let checkout = self
+            .checkout
+            .as_ref()
+            .ok_or_else(|| Error::Unavailable("there is no working tree".to_owned()))?;
+        let staged = checkout.index_entries()?.into_iter();
+        let mut entries: BTreeMap<_, _> = staged.map(|entry| (entry.path.clone(), entry)).collect();
+        let mut options = DiffOptions::new();
+        let with_untracked = untracked == Untracked::Included;
+        options
+            .include_untracked(with_untracked)
+            .recurse_untracked_dirs(with_untracked)
+            .include_typechange(true);
+        for delta in checkout
+            .0
+            .diff_index_to_workdir(None, Some(&mut options))?
+            .deltas()
+        {
+            let file = delta.new_file();
+            let (Some(path), Some(name), Some(root)) =
+                (file.path(), file.path_bytes(), checkout.root())
+            else {
+                continue;
+            };
+            if delta.status() == Delta::Deleted {
+                entries.remove(name);
+            } else if let Some(mode) = Mode::from_bits(file.mode().into()) {
+                let id = Oid::hash_file_ext(ObjectType::Blob, root.join(path), self.store.format)
+                    .unwrap_or(file.id());
+                entries.insert(
+                    name.into(),
+                    TreeEntry {
+                        path: name.into(),
+                        mode,
+                        id,
+                    },
+                );
+            }
+        }
+        Ok(entries.into_values().collect())
+    }
+
     /// What `git diff <base>` lists, with or without untracked files.
-    pub fn diff_with_working_tree(&self, base: Oid, with_untracked: bool) -> Result<Diff> {
+    pub fn diff_with_working_tree(&self, base: Oid, untracked: Untracked) -> Result<Diff> {
+        let with_untracked = untracked == Untracked::Included;
         let checkout = self
             .checkout
             .as_ref()

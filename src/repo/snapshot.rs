@@ -1,0 +1,192 @@
+//! The files of a commit or of the working tree.
+
+use std::{
+    cell::OnceCell,
+    fs,
+    io::{self, Read},
+    path::Path,
+};
+
+use bstr::ByteSlice;
+use git2::Oid;
+use rayon::prelude::*;
+
+use super::store::Store;
+use super::worktree::Untracked;
+use super::{Error, Repository, Result, diff};
+use crate::tree::{Mode, TreeEntry};
+
+/// Fewer files than this are read sooner than threads are started.
+const FEWEST_IN_PARALLEL: usize = 32;
+
+pub struct Snapshot<'r> {
+    pub(super) repository: &'r Repository,
+    pub(super) source: Source,
+    entries: OnceCell<Result<Vec<TreeEntry>>>,
+}
+
+pub(super) enum Source {
+    Commit(Oid),
+    WorkingTree(Untracked),
+    Index,
+    Unavailable(Error),
+}
+
+/// What a reader is given of one file. For a symlink, the bytes are its target.
+#[derive(Clone, Copy)]
+pub enum Contents<'a> {
+    Bytes(&'a [u8]),
+    TooLarge,
+}
+
+impl Repository {
+    pub fn snapshot(&self, commit: Oid) -> Snapshot<'_> {
+        Snapshot::new(self, Source::Commit(commit))
+    }
+
+    /// The files as they would be committed.
+    pub fn working_tree(&self, untracked: Untracked) -> Snapshot<'_> {
+        Snapshot::new(self, Source::WorkingTree(untracked))
+    }
+
+    /// The files that git tracks, without looking for changes on disk. Empty outside a repository.
+    pub fn index(&self) -> Snapshot<'_> {
+        Snapshot::new(self, Source::Index)
+    }
+
+    /// Stands for a commit that could not be found. Many plans need no file, so only asking for one fails.
+    pub fn unavailable_snapshot(&self, cause: Error) -> Snapshot<'_> {
+        Snapshot::new(self, Source::Unavailable(cause))
+    }
+}
+
+impl<'r> Snapshot<'r> {
+    fn new(repository: &'r Repository, source: Source) -> Self {
+        Self {
+            repository,
+            source,
+            entries: OnceCell::new(),
+        }
+    }
+
+    pub fn commit(&self) -> Option<Oid> {
+        match self.source {
+            Source::Commit(commit) => Some(commit),
+            _ => None,
+        }
+    }
+
+    /// Every file, in the order of the paths' bytes. They are listed once.
+    pub fn entries(&self) -> Result<&[TreeEntry]> {
+        let listed = self
+            .entries
+            .get_or_init(|| match (&self.source, &self.repository.checkout) {
+                (Source::Commit(commit), _) => self.listed_in(*commit, ""),
+                (Source::Unavailable(cause), _) => Err(cause.clone()),
+                (Source::WorkingTree(untracked), Some(_)) => {
+                    self.repository.working_tree_entries(*untracked)
+                }
+                (Source::Index, Some(checkout)) => checkout.index_entries(),
+                (_, None) => Ok(Vec::new()),
+            });
+        listed.as_deref().map_err(Error::clone)
+    }
+
+    /// The files below a directory, at any depth. In a commit, no other directory is opened.
+    pub fn entries_under(&self, directory: &str) -> Result<Vec<TreeEntry>> {
+        if let Source::Commit(commit) = self.source {
+            return self.listed_in(commit, directory);
+        }
+        let prefix = format!("{directory}/");
+        let entries = self.entries()?.iter();
+        Ok(entries
+            .filter(|entry| entry.path.starts_with_str(&prefix))
+            .cloned()
+            .collect())
+    }
+
+    /// The file at exactly this path. Links are not followed.
+    pub fn entry(&self, path: &str) -> Result<Option<TreeEntry>> {
+        if let Source::Commit(commit) = self.source {
+            let store = &self.repository.store;
+            return self
+                .repository
+                .in_tree_of(commit, |tree| diff::entry(store, tree, path));
+        }
+        let entries = self.entries()?;
+        let position = entries.binary_search_by(|entry| entry.path.as_slice().cmp(path.as_bytes()));
+        Ok(position.ok().map(|position| entries[position].clone()))
+    }
+
+    /// Fetches the files that are not at hand, all in one request.
+    pub fn prefetch(&self, entries: &[&TreeEntry]) -> Result<()> {
+        if self.commit().is_none() {
+            return Ok(());
+        }
+        let blobs = entries.iter().filter(|entry| entry.mode != Mode::Submodule);
+        self.repository.fetch_blobs(blobs.map(|entry| entry.id))
+    }
+
+    /// Gives each file to `take`, on all cores, and holds none longer. A submodule is empty.
+    pub fn read<T: Send>(
+        &self,
+        entries: &[&TreeEntry],
+        limit: u64,
+        take: impl Fn(&TreeEntry, Contents) -> T + Sync,
+    ) -> Result<Vec<T>> {
+        self.prefetch(entries)?;
+        let (store, root) = (&self.repository.store, self.root_on_disk());
+        let read_one = |entry: &&TreeEntry| -> Result<T> {
+            if entry.mode == Mode::Submodule {
+                return Ok(take(entry, Contents::Bytes(b"")));
+            }
+            if let Some(root) = root.filter(|_| !store.has(entry.id)) {
+                let bytes = read_from_disk(root, entry, limit).map_err(|error| {
+                    Error::Unavailable(format!("cannot read {}: {error}", entry.path))
+                })?;
+                return Ok(take(
+                    entry,
+                    bytes.as_deref().map_or(Contents::TooLarge, Contents::Bytes),
+                ));
+            }
+            if store.size(entry.id)? > limit {
+                return Ok(take(entry, Contents::TooLarge));
+            }
+            Ok(take(entry, Contents::Bytes(store.read(entry.id)?.data())))
+        };
+        if entries.len() < FEWEST_IN_PARALLEL {
+            entries.iter().map(read_one).collect()
+        } else {
+            entries.par_iter().map(read_one).collect()
+        }
+    }
+
+    /// The top of the working tree, unless this is a commit.
+    pub fn root_on_disk(&self) -> Option<&'r Path> {
+        match self.source {
+            Source::WorkingTree(_) | Source::Index => self.repository.checkout.as_ref()?.root(),
+            Source::Commit(_) | Source::Unavailable(_) => None,
+        }
+    }
+
+    fn listed_in(&self, commit: Oid, directory: &str) -> Result<Vec<TreeEntry>> {
+        let store: &Store = &self.repository.store;
+        self.repository
+            .in_tree_of(commit, |tree| diff::entries_under(store, tree, directory))
+    }
+}
+
+/// None if the file is larger than the limit.
+fn read_from_disk(root: &Path, entry: &TreeEntry, limit: u64) -> io::Result<Option<Vec<u8>>> {
+    let path = root.join(entry.path.to_path_lossy());
+    if entry.mode == Mode::Symlink {
+        return Ok(Some(
+            fs::read_link(path)?.into_os_string().into_encoded_bytes(),
+        ));
+    }
+    let mut bytes = Vec::new();
+    fs::File::open(path)?
+        .take(limit.saturating_add(1))
+        .read_to_end(&mut bytes)?;
+    Ok((bytes.len() as u64 <= limit).then_some(bytes))
+}
