@@ -11,6 +11,7 @@ mod expression;
 mod files;
 pub mod gate;
 mod http;
+mod index;
 mod init;
 pub mod pattern;
 mod plan;

@@ -37,7 +37,7 @@ pub fn negated_filters(config: &Config, findings: &mut Findings) {
             .negated_filter(&config.names)
             .filter(|_| !condition.variables.contains(&Variable::Full))
         {
-            let name = &config.filters[filter].name;
+            let name = &config.filters[usize::from(filter)].name;
             let problem = format!(
                 "`!{name}` is false whenever any `{name}` file changed, whatever else did, and in every full run"
             );
@@ -60,7 +60,7 @@ pub fn each_selects_all(config: &Config, findings: &mut Findings) {
     {
         let name = &config.filters[filter].name;
         if condition
-            .text
+            .text()
             .split("||")
             .any(|part| part.trim().eq_ignore_ascii_case(name))
         {
@@ -145,7 +145,7 @@ fn covered_by(config: &Config, needed: usize) -> Vec<bool> {
             || has_a_sure_row && config.jobs[index].needs.iter().any(|&need| pulls_in[need]);
     }
     let pullers = || (0..config.jobs.len()).filter(|&index| pulls_in[index]);
-    let outputs: Vec<&Condition> = config
+    let outputs: crate::index::PerOutput<&Condition> = config
         .outputs
         .iter()
         .map(|output| &output.condition)

@@ -120,7 +120,7 @@ impl Reader<'_> {
         }
         let output_index = |variable: &Variable| {
             if let Variable::Output(i) = variable {
-                Some(*i)
+                Some(usize::from(*i))
             } else {
                 None
             }

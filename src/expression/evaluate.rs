@@ -1,147 +1,148 @@
-//! The value of a condition. Coercion and the built-in functions come from `github-actions-expressions`.
+//! The value of an expression. Coercion and the built-in functions come from `github-actions-expressions`.
 
-use github_actions_expressions::{
-    Evaluation, Expr, SpannedExpr,
-    call::{Call, Function},
-    op::BinOp,
-};
+use github_actions_expressions::{self as library, Origin, SpannedExpr, call::Call};
 use serde_json::Value as Json;
 
-use super::{Condition, Names, Variable, name_of, parse};
+use super::tree::{Comparison, Expr, Function, Key, Kind, Value};
 use crate::text::problem::Problem;
 
 /// Stops nested `format`, `join` and `toJSON` calls from multiplying their input without end.
 const MAX_RESULT_BYTES: usize = 16 << 20;
 
-pub struct Scope<'a> {
-    pub names: &'a Names,
-    pub value_of: &'a dyn Fn(Variable) -> bool,
-    pub github: &'a Json,
+/// What the names in an expression stand for.
+pub trait Scope {
+    /// The value of a part that the scope decides itself, such as a variable or a status function.
+    fn decide(&self, expression: &Expr) -> Option<Value>;
+
+    /// A context, such as `github`. An absent one is null.
+    fn context(&self, name: &str) -> Option<&Json>;
 }
 
-impl Condition {
-    pub fn holds(&self, scope: &Scope) -> Result<bool, Problem> {
-        let value = parse(&self.text).and_then(|tree| scope.evaluate(&tree));
-        value
-            .map(|value| value.as_boolean())
-            .map_err(|problem| problem.at(&self.place))
-    }
-}
-
-impl Scope<'_> {
-    fn evaluate(&self, expression: &SpannedExpr) -> Result<Evaluation, Problem> {
-        if let Some(variable) = self.names.variable(expression) {
-            return Ok(Evaluation::Boolean((self.value_of)(variable)));
+impl Expr {
+    pub fn evaluate(&self, scope: &dyn Scope) -> Result<Value, Problem> {
+        if let Some(value) = scope.decide(self) {
+            return Ok(value);
         }
-        match &expression.inner {
-            Expr::UnExpr { expr, .. } => {
-                Ok(Evaluation::Boolean(!self.evaluate(expr)?.as_boolean()))
+        match &self.kind {
+            Kind::Literal(value) => Ok(value.clone()),
+            Kind::Name(_) => access(self, &[], scope),
+            Kind::Access(root, keys) => access(root, keys, scope),
+            Kind::Call(function, arguments) => self.call(*function, arguments, scope),
+            Kind::Not(inner) => Ok(Value::Boolean(!inner.evaluate(scope)?.as_boolean())),
+            Kind::All(parts) => first_that_is(false, parts, scope),
+            Kind::Any(parts) => first_that_is(true, parts, scope),
+            Kind::Compare(left, comparison, right) => {
+                let (left, right) = (left.evaluate(scope)?, right.evaluate(scope)?);
+                Ok(Value::Boolean(compare(&left, *comparison, &right)))
             }
-            Expr::BinExpr(binary) => {
-                self.binary(self.evaluate(&binary.lhs)?, &binary.op, &binary.rhs)
-            }
-            Expr::Context(context) => self.access(&context.parts),
-            Expr::Call(call) => self.call(call, expression),
-            other => Ok(other.consteval().unwrap_or(Evaluation::Null)),
         }
     }
 
-    fn binary(
+    /// The library evaluates calls on constants only, so each argument is passed as `fromJSON('...')`.
+    fn call(
         &self,
-        left: Evaluation,
-        op: &BinOp,
-        right: &SpannedExpr,
-    ) -> Result<Evaluation, Problem> {
-        if matches!(
-            (op, left.as_boolean()),
-            (BinOp::And, false) | (BinOp::Or, true)
-        ) {
-            return Ok(left);
+        func: Function,
+        arguments: &[Expr],
+        scope: &dyn Scope,
+    ) -> Result<Value, Problem> {
+        let failed = |cause: &str| Problem::new(format!("`{}` failed: {cause}", self.text()));
+        let mut texts = Vec::new();
+        for argument in arguments {
+            texts.push(to_json(argument.evaluate(scope)?).to_string());
         }
-        let right = self.evaluate(right)?;
-        let (a, b) = (left.sema(), right.sema());
-        Ok(Evaluation::Boolean(match op {
-            BinOp::And | BinOp::Or => return Ok(right),
-            BinOp::Eq => a == b,
-            BinOp::Neq => a != b,
-            BinOp::Gt => a > b,
-            BinOp::Ge => a >= b,
-            BinOp::Lt => a < b,
-            BinOp::Le => a <= b,
-        }))
-    }
-
-    fn access(&self, parts: &[SpannedExpr]) -> Result<Evaluation, Problem> {
-        let computed;
-        let mut values = match parts[0].inner {
-            Expr::Identifier(_) => vec![self.github],
-            _ => {
-                computed = to_json(self.evaluate(&parts[0])?);
-                vec![&computed]
-            }
-        };
-        // After a `*`, each later step applies to every item, and the result is a list.
-        let mut is_list = false;
-        for part in &parts[1..] {
-            let key = match &part.inner {
-                Expr::Identifier(_) => name_of(part).map(Evaluation::String),
-                Expr::Index(index) if index.inner != Expr::Star => Some(self.evaluate(index)?),
-                _ => None,
-            };
-            is_list |= key.is_none();
-            values = values
-                .into_iter()
-                .flat_map(|value| members(value, key.as_ref()))
-                .collect();
-        }
-        let mut values = values
-            .into_iter()
-            .map(|value| value.clone().try_into().unwrap_or(Evaluation::Null));
-        Ok(if is_list {
-            Evaluation::Array(values.collect())
-        } else {
-            values.next().unwrap_or(Evaluation::Null)
-        })
-    }
-
-    /// The library evaluates calls on constants only, so the arguments are made constants first.
-    fn call(&self, call: &Call, whole: &SpannedExpr) -> Result<Evaluation, Problem> {
-        let failed = |cause: &str| Problem::new(format!("`{}` failed: {cause}", whole.origin.raw));
-        let spanned = |inner| SpannedExpr {
-            origin: whole.origin,
-            inner,
-        };
-        let (mut args, mut sizes) = (Vec::new(), Vec::new());
-        for argument in &call.args {
-            let value = self.evaluate(argument)?;
-            let json = to_json(value).to_string();
-            sizes.push(json.len());
-            args.push(spanned(Expr::Call(Call {
-                func: Function::FromJSON,
-                args: vec![spanned(json.into())],
-            })));
-        }
-        let largest_other = sizes[1..].iter().max().copied().unwrap_or(0);
-        let multiplies = matches!(call.func, Function::Format | Function::Join);
-        if sizes[0].saturating_mul(if multiplies { largest_other.max(1) } else { 1 })
-            > MAX_RESULT_BYTES
-        {
+        if largest_result(func, &texts) > MAX_RESULT_BYTES {
             return Err(failed("its arguments are too large"));
         }
-        let func = call.func;
-        Expr::Call(Call { func, args })
-            .consteval()
-            .ok_or_else(|| match func {
-                Function::FromJSON => {
-                    failed("its argument is not JSON").help("give a default: fromJSON(x || 'null')")
-                }
-                _ => failed("its arguments do not fit"),
-            })
+
+        let spanned = |inner| SpannedExpr {
+            origin: Origin::new(0..0, ""),
+            inner,
+        };
+        let constant = |json: String| {
+            let args = vec![spanned(json.into())];
+            spanned(library::Expr::Call(Call {
+                func: Function::FromJSON,
+                args,
+            }))
+        };
+        let args = texts.into_iter().map(constant).collect();
+        match library::Expr::Call(Call { func, args }).consteval() {
+            Some(value) => Ok(value),
+            None if func == Function::FromJSON => {
+                Err(failed("its argument is not JSON")
+                    .help("give a default: fromJSON(x || 'null')"))
+            }
+            None => Err(failed("its arguments do not fit")),
+        }
+    }
+}
+
+fn largest_result(function: Function, arguments: &[String]) -> usize {
+    let Some((first, others)) = arguments.split_first() else {
+        return 0;
+    };
+    let longest_other = others.iter().map(String::len).max().unwrap_or(1);
+    match function {
+        Function::Format | Function::Join => first.len().saturating_mul(longest_other),
+        _ => first.len(),
+    }
+}
+
+/// `&&` and `||` give the first operand that settles them, or else the last.
+fn first_that_is(truth: bool, parts: &[Expr], scope: &dyn Scope) -> Result<Value, Problem> {
+    let mut value = Value::Null;
+    for part in parts {
+        value = part.evaluate(scope)?;
+        if value.as_boolean() == truth {
+            break;
+        }
+    }
+    Ok(value)
+}
+
+fn compare(left: &Value, comparison: Comparison, right: &Value) -> bool {
+    let (left, right) = (left.sema(), right.sema());
+    match comparison {
+        Comparison::Equal => left == right,
+        Comparison::NotEqual => left != right,
+        Comparison::Less => left < right,
+        Comparison::LessOrEqual => left <= right,
+        Comparison::Greater => left > right,
+        Comparison::GreaterOrEqual => left >= right,
+    }
+}
+
+fn access(root: &Expr, keys: &[Key], scope: &dyn Scope) -> Result<Value, Problem> {
+    let computed;
+    let mut found = match &root.kind {
+        Kind::Name(name) => Vec::from_iter(scope.context(name)),
+        _ => {
+            computed = to_json(root.evaluate(scope)?);
+            vec![&computed]
+        }
+    };
+    for key in keys {
+        let key = match key {
+            Key::Name(name) => Some(Value::String(name.clone())),
+            Key::Computed(key) => Some(key.evaluate(scope)?),
+            Key::Every => None,
+        };
+        found = found
+            .into_iter()
+            .flat_map(|value| members(value, key.as_ref()))
+            .collect();
+    }
+    let mut values = found.into_iter().map(from_json);
+    // After a `*`, each later key applies to every item, and the result is a list.
+    if keys.contains(&Key::Every) {
+        Ok(Value::Array(values.collect()))
+    } else {
+        Ok(values.next().unwrap_or(Value::Null))
     }
 }
 
 /// The member of `value` that `key` names, or with no key, all of them.
-fn members<'v>(value: &'v Json, key: Option<&Evaluation>) -> Vec<&'v Json> {
+fn members<'v>(value: &'v Json, key: Option<&Value>) -> Vec<&'v Json> {
     match (value, key) {
         (Json::Array(items), None) => items.iter().collect(),
         (Json::Object(fields), None) => fields.values().collect(),
@@ -150,17 +151,19 @@ fn members<'v>(value: &'v Json, key: Option<&Evaluation>) -> Vec<&'v Json> {
         }
         (Json::Object(fields), Some(key)) => {
             let key = key.sema().to_string();
-            Vec::from_iter(
-                fields
-                    .iter()
-                    .find(|(name, _)| name.eq_ignore_ascii_case(&key))
-                    .map(|(_, value)| value),
-            )
+            let field = fields
+                .iter()
+                .find(|(name, _)| name.eq_ignore_ascii_case(&key));
+            Vec::from_iter(field.map(|(_, value)| value))
         }
         _ => Vec::new(),
     }
 }
 
-fn to_json(value: Evaluation) -> Json {
+fn to_json(value: Value) -> Json {
     value.try_into().unwrap_or(Json::Null)
+}
+
+fn from_json(json: &Json) -> Value {
+    json.clone().try_into().unwrap_or(Value::Null)
 }

@@ -1,61 +1,78 @@
 //! Whether one condition can hold without another.
 
-use std::cell::Cell;
-
-use github_actions_expressions::{Expr, op::BinOp};
-
-use super::{Condition, Names, Variable, parse};
+use super::condition::Condition;
+use super::names::{Names, Variable};
+use super::tree::{Comparison, Expr, Kind};
+use crate::index::PerOutput;
 
 const MAX_STEPS: usize = 2000;
 
 impl Condition {
     /// True if `other` provably holds whenever this does, judged by their `&&`, `||` and shared parts.
-    pub fn implies(&self, other: &Self, names: &Names, outputs: &[&Self]) -> bool {
-        let prover = Prover {
+    pub fn implies(&self, other: &Self, names: &Names, outputs: &PerOutput<&Self>) -> bool {
+        let mut prover = Prover {
             names,
             outputs,
-            steps: Cell::new(0),
+            steps: 0,
         };
-        matches!((parse(&self.text), parse(&other.text)), (Ok(a), Ok(b)) if prover.implies(&a, &b))
+        prover.implies(&self.tree, &other.tree)
     }
 }
 
 struct Prover<'a> {
     names: &'a Names,
-    outputs: &'a [&'a Condition],
-    steps: Cell<usize>,
+    outputs: &'a PerOutput<&'a Condition>,
+    steps: usize,
 }
 
-impl Prover<'_> {
-    fn implies(&self, a: &Expr, b: &Expr) -> bool {
-        self.steps.update(|steps| steps + 1);
-        if self.steps.get() > MAX_STEPS {
+impl<'a> Prover<'a> {
+    fn implies(&mut self, given: &Expr, goal: &Expr) -> bool {
+        self.steps += 1;
+        if self.steps > MAX_STEPS {
             return false;
         }
-        if a.commutative_matches(b) || *b == Expr::from(true) || *a == Expr::from(false) {
+        if are_alike(given, goal) || goal.is_constant(true) || given.is_constant(false) {
             return true;
         }
-        if let Some([x, y]) = operands(a, BinOp::Or) {
-            return self.implies(x, b) && self.implies(y, b);
+        if let Kind::Any(cases) = &given.kind {
+            return cases.iter().all(|case| self.implies(case, goal));
         }
-        if let Some([x, y]) = operands(b, BinOp::And) {
-            return self.implies(a, x) && self.implies(a, y);
+        if let Kind::All(goals) = &goal.kind {
+            return goals.iter().all(|goal| self.implies(given, goal));
         }
-        let definition = |expression: &Expr| match self.names.variable(expression)? {
-            Variable::Output(index) => parse(&self.outputs[index].text).ok(),
+        if let Kind::All(facts) = &given.kind
+            && facts.iter().any(|fact| self.implies(fact, goal))
+        {
+            return true;
+        }
+        if let Kind::Any(goals) = &goal.kind
+            && goals.iter().any(|goal| self.implies(given, goal))
+        {
+            return true;
+        }
+        self.definition(given)
+            .is_some_and(|given| self.implies(given, goal))
+            || self
+                .definition(goal)
+                .is_some_and(|goal| self.implies(given, goal))
+    }
+
+    fn definition(&self, expression: &Expr) -> Option<&'a Expr> {
+        match self.names.variable(expression)? {
+            Variable::Output(output) => Some(&self.outputs[output].tree),
             _ => None,
-        };
-        operands(a, BinOp::And).is_some_and(|parts| parts.iter().any(|part| self.implies(part, b)))
-            || operands(b, BinOp::Or)
-                .is_some_and(|parts| parts.iter().any(|part| self.implies(a, part)))
-            || definition(a).is_some_and(|a| self.implies(&a, b))
-            || definition(b).is_some_and(|b| self.implies(a, &b))
+        }
     }
 }
 
-fn operands<'a, 'src>(expression: &'a Expr<'src>, op: BinOp) -> Option<[&'a Expr<'src>; 2]> {
-    match expression {
-        Expr::BinExpr(binary) if binary.op == op => Some([&binary.lhs, &binary.rhs]),
-        _ => None,
+/// Equal, but perhaps with the sides of `==` or `!=` swapped.
+fn are_alike(one: &Expr, other: &Expr) -> bool {
+    match (&one.kind, &other.kind) {
+        (
+            Kind::Compare(left, comparison @ (Comparison::Equal | Comparison::NotEqual), right),
+            Kind::Compare(other_left, other_comparison, other_right),
+        ) if comparison == other_comparison && left == other_right && right == other_left => true,
+        (Kind::Not(one), Kind::Not(other)) => are_alike(one, other),
+        _ => one == other,
     }
 }

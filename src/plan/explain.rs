@@ -75,7 +75,7 @@ impl Plan<'_> {
             reasons.extend(
                 job.condition
                     .as_ref()
-                    .map(|condition| prose![code(&condition.text), " is false"]),
+                    .map(|condition| prose![code(condition.text()), " is false"]),
             );
             reasons.extend(job.each.map(|filter| {
                 prose![

@@ -19,7 +19,7 @@ pub use self::{
 };
 use crate::change::Change;
 use crate::config::Config;
-use crate::expression::{Condition, Scope, Variable};
+use crate::expression::{Condition, Truths, Variable};
 use crate::pattern::matcher::Matcher;
 use crate::text::problem::Problem;
 
@@ -100,7 +100,7 @@ impl<'c> Planner<'c> {
         if let (None, Some(condition)) = (&full, &config.full)
             && values.holds(condition, config, situation.github)?
         {
-            full = Some(FullRun::Condition(condition.text.clone()));
+            full = Some(FullRun::Condition(condition.text().to_owned()));
             values = Values::new(&matches, true, situation.github)?;
         }
         let jobs = selection::select(self, &matches, &values, situation.github)?;
@@ -173,12 +173,12 @@ impl Values {
         github: &Json,
     ) -> Result<bool, Problem> {
         let value_of = |variable| match variable {
-            Variable::Filter(index) => self.filters[index],
-            Variable::Only(index) => self.only[index],
-            Variable::Output(index) => self.outputs[index],
+            Variable::Filter(index) => self.filters[usize::from(index)],
+            Variable::Only(index) => self.only[usize::from(index)],
+            Variable::Output(index) => self.outputs[usize::from(index)],
             Variable::Full => self.full,
         };
-        condition.holds(&Scope {
+        condition.holds(&Truths {
             names: &config.names,
             value_of: &value_of,
             github,

@@ -261,7 +261,7 @@ impl Selector<'_, '_> {
                     .holds(condition, self.planner.config, self.github)? =>
             {
                 Some(Cause::Condition {
-                    text: condition.text.clone(),
+                    text: condition.text().to_owned(),
                     witness: self.witness(condition),
                 })
             }
@@ -276,11 +276,16 @@ impl Selector<'_, '_> {
         let mut next = 0;
         while let Some(&variable) = pending.get_index(next).filter(|_| !self.values.full) {
             match variable {
-                Variable::Filter(filter) if self.values.filters[filter] => {
+                Variable::Filter(filter) if self.values.filters[usize::from(filter)] => {
+                    let filter = usize::from(filter);
                     return Some((filter, self.matches.first(filter)?.path.clone()));
                 }
-                Variable::Output(output) if self.values.outputs[output] => {
-                    pending.extend(&self.planner.config.outputs[output].condition.variables);
+                Variable::Output(output) if self.values.outputs[usize::from(output)] => {
+                    pending.extend(
+                        &self.planner.config.outputs[usize::from(output)]
+                            .condition
+                            .variables,
+                    );
                 }
                 _ => {}
             }

@@ -42,7 +42,7 @@ pub fn show(console: &Console, plan: &Plan, compared: Option<Prose>, sizes: &Siz
         vec![
             code(&output.name),
             truth(value),
-            code(&output.condition.text),
+            code(output.condition.text()),
         ]
     });
     page.table(&["Output", "Value", "Condition"], output_rows.collect());

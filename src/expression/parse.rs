@@ -1,0 +1,134 @@
+//! From text to a tree. The grammar is that of `github-actions-expressions`, whose tree borrows its text and
+//! so cannot be kept.
+
+use std::sync::Arc;
+
+use github_actions_expressions::{self as library, Error, SpannedExpr, op::BinOp};
+
+use super::tree::{Comparison, Expr, Key, Kind, Value};
+use crate::text::problem::Problem;
+
+/// GitHub's own limit.
+const MAX_BYTES: usize = 21_000;
+/// The parser makes a chain of operators a tree as deep as it is long, which is walked by recursion.
+const MAX_OPERATORS: usize = 500;
+
+const SYNTAX_HELP: &str = "use GitHub's syntax: &&, ||, !, ==, and 'single quotes' around text\n\
+    for a filter whose name is not all ASCII letters, digits, `-` and `_`, write filters['its name']";
+
+impl Expr {
+    /// Parses an expression that has no `${{ }}` around it.
+    pub fn parse(text: &str) -> Result<Self, Problem> {
+        Ok(convert(&with_library(text)?, &text.into()))
+    }
+}
+
+/// An expression without the optional `${{ }}` around it.
+pub fn unwrapped(text: &str) -> &str {
+    let text = text.trim();
+    let inner = text
+        .strip_prefix("${{")
+        .and_then(|rest| rest.strip_suffix("}}"));
+    inner.unwrap_or(text).trim()
+}
+
+pub fn with_library(text: &str) -> Result<SpannedExpr<'_>, Problem> {
+    let operator_characters = text.matches(['&', '|', '=', '<', '>']).count();
+    if text.len() > MAX_BYTES || operator_characters > 2 * MAX_OPERATORS {
+        let message =
+            format!("this condition is longer than {MAX_BYTES} bytes or {MAX_OPERATORS} operators");
+        return Err(Problem::new(message).help("move parts of it into `outputs`"));
+    }
+    library::Expr::parse(text).map_err(|error| {
+        let cause = describe(error, text);
+        Problem::new(format!("this condition is not valid: {cause}")).help(SYNTAX_HELP)
+    })
+}
+
+fn describe(error: Error, text: &str) -> String {
+    match error {
+        Error::Syntax(error) => {
+            let rest = text.get(error.offset..).unwrap_or_default();
+            let excerpt: String = rest.chars().take(20).collect();
+            if excerpt.is_empty() {
+                return format!("{} at its end", error.message);
+            }
+            let excerpt = excerpt.replace('\u{a0}', "<no-break space>");
+            format!("{} at `{excerpt}`", error.message)
+        }
+        Error::Call(error) => error.to_string(),
+        Error::Depth => "it is nested too deeply".to_owned(),
+    }
+}
+
+fn convert(parsed: &SpannedExpr, source: &Arc<str>) -> Expr {
+    let boxed = |part: &SpannedExpr| Box::new(convert(part, source));
+    let kind = match &parsed.inner {
+        library::Expr::Identifier(name) => Kind::Name(name.as_str().to_lowercase()),
+        library::Expr::Context(context) => match &context.parts[..] {
+            [root, keys @ ..] if !keys.is_empty() => {
+                let keys = keys.iter().map(|part| key(part, source)).collect();
+                Kind::Access(boxed(root), keys)
+            }
+            parts => convert(&parts[0], source).kind,
+        },
+        library::Expr::Call(call) => {
+            let arguments = call.args.iter().map(|argument| convert(argument, source));
+            Kind::Call(call.func, arguments.collect())
+        }
+        library::Expr::UnExpr { expr, .. } => Kind::Not(boxed(expr)),
+        library::Expr::BinExpr(binary) => combine(
+            convert(&binary.lhs, source),
+            &binary.op,
+            convert(&binary.rhs, source),
+        ),
+        literal => Kind::Literal(literal.consteval().unwrap_or(Value::Null)),
+    };
+    Expr {
+        kind,
+        source: Arc::clone(source),
+        span: parsed.origin.span.start..parsed.origin.span.end,
+    }
+}
+
+fn key(part: &SpannedExpr, source: &Arc<str>) -> Key {
+    match &part.inner {
+        library::Expr::Identifier(name) => Key::Name(name.as_str().to_lowercase()),
+        library::Expr::Index(index) if index.inner != library::Expr::Star => {
+            let index = convert(index, source);
+            match index.as_string() {
+                Some(name) => Key::Name(name.to_lowercase()),
+                None => Key::Computed(index),
+            }
+        }
+        _ => Key::Every,
+    }
+}
+
+fn combine(left: Expr, operator: &BinOp, right: Expr) -> Kind {
+    let comparison = match operator {
+        BinOp::And => return Kind::All(operands(left, operator, right)),
+        BinOp::Or => return Kind::Any(operands(left, operator, right)),
+        BinOp::Eq => Comparison::Equal,
+        BinOp::Neq => Comparison::NotEqual,
+        BinOp::Lt => Comparison::Less,
+        BinOp::Le => Comparison::LessOrEqual,
+        BinOp::Gt => Comparison::Greater,
+        BinOp::Ge => Comparison::GreaterOrEqual,
+    };
+    Kind::Compare(Box::new(left), comparison, Box::new(right))
+}
+
+/// The two sides of `&&` or `||`, with a side that has the same operator opened up.
+fn operands(left: Expr, operator: &BinOp, right: Expr) -> Vec<Expr> {
+    let mut operands = Vec::new();
+    for side in [left, right] {
+        match (side.kind, operator) {
+            (Kind::All(parts), BinOp::And) | (Kind::Any(parts), BinOp::Or) => {
+                operands.extend(parts);
+            }
+            (kind, _) => operands.push(Expr { kind, ..side }),
+        }
+    }
+    operands
+}

@@ -1,0 +1,132 @@
+//! The expression tree.
+
+use std::{ops::Range, sync::Arc};
+
+pub use github_actions_expressions::{Evaluation as Value, call::Function};
+
+#[derive(Clone, Debug)]
+pub struct Expr {
+    pub kind: Kind,
+    /// The text of the whole expression, and where in it this part stands.
+    pub(super) source: Arc<str>,
+    pub(super) span: Range<usize>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Kind {
+    Literal(Value),
+    /// A context such as `github`, or a variable. Names are in lower case.
+    Name(String),
+    /// `value.a['b'].*`
+    Access(Box<Expr>, Vec<Key>),
+    Call(Function, Vec<Expr>),
+    Not(Box<Expr>),
+    /// `a && b && c`, however it is parenthesised.
+    All(Vec<Expr>),
+    /// `a || b || c`, however it is parenthesised.
+    Any(Vec<Expr>),
+    Compare(Box<Expr>, Comparison, Box<Expr>),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Key {
+    /// `.name` or `['name']`, in lower case.
+    Name(String),
+    Computed(Expr),
+    /// `.*`
+    Every,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Comparison {
+    Equal,
+    NotEqual,
+    Less,
+    LessOrEqual,
+    Greater,
+    GreaterOrEqual,
+}
+
+/// Expressions are equal if they differ only in spacing, parentheses and the case of names.
+impl PartialEq for Expr {
+    fn eq(&self, other: &Self) -> bool {
+        self.kind == other.kind
+    }
+}
+
+impl Expr {
+    /// This part as it was written, for messages.
+    pub fn text(&self) -> &str {
+        &self.source[self.span.clone()]
+    }
+
+    /// The names in `a.b['c']`. None for anything but a plain chain of names.
+    pub fn path(&self) -> Option<Vec<&str>> {
+        match &self.kind {
+            Kind::Name(name) => Some(vec![name]),
+            Kind::Access(root, keys) => {
+                let mut path = root.path()?;
+                for key in keys {
+                    path.push(key.name()?);
+                }
+                Some(path)
+            }
+            _ => None,
+        }
+    }
+
+    /// The text of a string literal.
+    pub fn as_string(&self) -> Option<&str> {
+        match &self.kind {
+            Kind::Literal(Value::String(text)) => Some(text),
+            _ => None,
+        }
+    }
+
+    pub fn is_constant(&self, value: bool) -> bool {
+        self.kind == Kind::Literal(Value::Boolean(value))
+    }
+
+    pub fn is_status_function(&self) -> bool {
+        use Function::{Always, Cancelled, Failure, Success};
+        matches!(
+            self.kind,
+            Kind::Call(Success | Always | Cancelled | Failure, _)
+        )
+    }
+
+    pub fn children(&self) -> Vec<&Self> {
+        match &self.kind {
+            Kind::Literal(_) | Kind::Name(_) => Vec::new(),
+            Kind::Access(root, keys) => {
+                let computed = keys.iter().filter_map(|key| match key {
+                    Key::Computed(key) => Some(key),
+                    _ => None,
+                });
+                std::iter::once(&**root).chain(computed).collect()
+            }
+            Kind::Call(_, parts) | Kind::All(parts) | Kind::Any(parts) => parts.iter().collect(),
+            Kind::Not(inner) => vec![inner],
+            Kind::Compare(left, _, right) => vec![left, right],
+        }
+    }
+
+    /// This expression and all its parts, outermost first and from left to right.
+    pub fn walk(&self) -> impl Iterator<Item = &Self> {
+        let mut pending = vec![self];
+        std::iter::from_fn(move || {
+            let next = pending.pop()?;
+            pending.extend(next.children().into_iter().rev());
+            Some(next)
+        })
+    }
+}
+
+impl Key {
+    pub fn name(&self) -> Option<&str> {
+        match self {
+            Self::Name(name) => Some(name),
+            _ => None,
+        }
+    }
+}

@@ -1,0 +1,33 @@
+//! Positions in the config's lists. Each list has an index type of its own, so that one cannot be used for
+//! another.
+
+use typed_index_collections::TiVec;
+
+macro_rules! index_type {
+    ($name:ident) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        pub struct $name(usize);
+
+        impl From<usize> for $name {
+            fn from(position: usize) -> Self {
+                Self(position)
+            }
+        }
+
+        impl From<$name> for usize {
+            fn from(index: $name) -> Self {
+                index.0
+            }
+        }
+    };
+}
+
+index_type!(FilterId);
+index_type!(OutputId);
+index_type!(RouteId);
+index_type!(JobId);
+
+pub type PerFilter<T> = TiVec<FilterId, T>;
+pub type PerOutput<T> = TiVec<OutputId, T>;
+pub type PerRoute<T> = TiVec<RouteId, T>;
+pub type PerJob<T> = TiVec<JobId, T>;
