@@ -34,25 +34,21 @@ impl Class {
     /// Reads the class that `text` starts with, and returns the text after it. None if it is never closed.
     pub fn parse(text: &str) -> Option<(Self, &str)> {
         let text = text.strip_prefix('[').filter(|text| text.contains(']'))?;
-        let (negated, mut rest) = text
-            .strip_prefix(['!', '^'])
-            .map_or((false, text), |rest| (true, rest));
+        let negated = text.starts_with(['!', '^']);
+        let mut rest = if negated { &text[1..] } else { text };
         let mut ranges = Vec::new();
         loop {
             // A `]` in first place is a member.
             if let Some(after) = rest.strip_prefix(']').filter(|_| !ranges.is_empty()) {
                 return Some((Self { negated, ranges }, after));
             }
-            if let Some((name, bounds)) = POSIX_CLASSES
+            let posix_class = POSIX_CLASSES
                 .iter()
-                .find(|(name, _)| rest.starts_with(name))
-            {
-                ranges.extend(
-                    bounds
-                        .as_bytes()
-                        .chunks(2)
-                        .map(|pair| (pair[0].into(), pair[1].into())),
-                );
+                .find(|(name, _)| rest.starts_with(name));
+            if let Some((name, bounds)) = posix_class {
+                for pair in bounds.as_bytes().chunks(2) {
+                    ranges.push((pair[0].into(), pair[1].into()));
+                }
                 rest = &rest[name.len()..];
                 continue;
             }
@@ -67,12 +63,9 @@ impl Class {
     }
 
     pub fn contains(&self, c: char) -> bool {
-        c != '/'
-            && self
-                .ranges
-                .iter()
-                .any(|&(first, last)| (first..=last).contains(&c))
-                != self.negated
+        let mut ranges = self.ranges.iter();
+        let is_listed = ranges.any(|&(first, last)| (first..=last).contains(&c));
+        c != '/' && is_listed != self.negated
     }
 
     /// `[(]` is one way to write a literal `(`.

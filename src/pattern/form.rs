@@ -84,24 +84,30 @@ fn multiply(tokens: &[Token]) -> Result<Vec<Form>, Problem> {
             Token::Group(operator, alternatives) => group(*operator, alternatives)?,
             Token::Braces(alternatives) => {
                 let endings = multiply_each(alternatives)?;
-                total = total * endings.len()
-                    + forms.len() * endings.iter().map(|f| weight(f)).sum::<usize>();
+                let endings_weight: usize = endings.iter().map(|ending| weight(ending)).sum();
+                total = total * endings.len() + forms.len() * endings_weight;
                 within_limits(forms.len() * endings.len(), total)?;
-                let joined = |form: &Form| {
-                    endings
-                        .iter()
-                        .map(|end| [&form[..], end].concat())
-                        .collect::<Vec<_>>()
-                };
-                forms = forms.iter().flat_map(joined).collect();
+                forms = each_with_each(&forms, &endings);
                 continue;
             }
         };
         total += forms.len() * (weight(std::slice::from_ref(&part)) - 1);
         within_limits(forms.len(), total)?;
-        forms.iter_mut().for_each(|form| form.push(part.clone()));
+        for form in &mut forms {
+            form.push(part.clone());
+        }
     }
     Ok(forms)
+}
+
+fn each_with_each(starts: &[Form], endings: &[Form]) -> Vec<Form> {
+    let mut forms = Vec::new();
+    for start in starts {
+        for ending in endings {
+            forms.push([&start[..], ending].concat());
+        }
+    }
+    forms
 }
 
 fn multiply_each(alternatives: &[Vec<Token>]) -> Result<Vec<Form>, Problem> {
@@ -153,12 +159,11 @@ fn settle(mut parts: &[Part]) -> Form {
             _ => (first.clone(), rest),
         };
         // `**/**` says no more than `**`, nor two stars more than one.
-        form.pop_if(|last| {
-            matches!(
-                (&*last, &part),
-                (Part::Directories, Part::Directories | Part::Rest) | (Part::Star, Part::Star)
-            )
-        });
+        if let (Some(Part::Directories), Part::Directories | Part::Rest)
+        | (Some(Part::Star), Part::Star) = (form.last(), &part)
+        {
+            form.pop();
+        }
         form.push(part);
         parts = rest;
     }

@@ -11,6 +11,7 @@ mod form;
 mod list;
 pub mod matcher;
 mod meaning;
+mod range;
 mod set;
 mod syntax;
 mod terms;

@@ -5,6 +5,7 @@ use std::{cell::Cell, rc::Rc};
 use super::Captures;
 use super::class::{Class, unescape_one};
 use super::form::{self, MAX_FORMS};
+use super::range;
 use crate::text::problem::Problem;
 
 const MAX_NESTING: usize = 16;
@@ -34,8 +35,9 @@ pub enum Operator {
 /// Whether the pattern is negated, and its text without the leading `!` and `./`.
 pub fn split_negation(mut text: &str) -> (bool, &str) {
     let mut negated = false;
-    while let Some(rest) = text.strip_prefix('!').filter(|rest| !rest.starts_with('(')) {
-        (negated, text) = (!negated, rest);
+    while text.starts_with('!') && !text.starts_with("!(") {
+        negated = !negated;
+        text = &text[1..];
     }
     (negated, text.trim_start_matches("./"))
 }
@@ -78,16 +80,19 @@ struct Parser<'a> {
     rest: &'a str,
     captures: Captures,
     depth: usize,
+    /// How many values the ranges so far stand for.
     range_values: &'a Cell<usize>,
+    /// This segment holds brackets that could be part of a directory's name.
     may_be_a_name: bool,
 }
 
 impl<'a> Parser<'a> {
     fn eat(&mut self, text: &str) -> bool {
-        self.rest
-            .strip_prefix(text)
-            .map(|rest| self.rest = rest)
-            .is_some()
+        let Some(rest) = self.rest.strip_prefix(text) else {
+            return false;
+        };
+        self.rest = rest;
+        true
     }
 
     fn sequence(&mut self, stops: &[char]) -> Result<Vec<Token>, Problem> {
@@ -124,13 +129,12 @@ impl<'a> Parser<'a> {
             return Ok(None);
         };
         self.rest = after;
-        let is_extension = |text: &str| text.len() > 1 && text.rfind(['.', '/', '\\']) == Some(0);
         let operator = match sign {
             Some(b'@') => Operator::One,
             Some(b'?') => Operator::Optional,
             Some(b'*') => Operator::Any,
             Some(b'+') => Operator::AtLeastOne,
-            Some(_) if inside.contains('*') && after.starts_with('.') && is_extension(after) => {
+            Some(_) if inside.contains('*') && is_last_extension(after) => {
                 Operator::NotBeforeExtension
             }
             Some(_) => Operator::Not,
@@ -150,7 +154,7 @@ impl<'a> Parser<'a> {
             return Ok(None);
         };
         self.rest = after;
-        if let Some(values) = range(inside)? {
+        if let Some(values) = range::values(inside)? {
             self.range_values.update(|count| count + values.len());
             if self.range_values.get() > MAX_FORMS {
                 return Err(form::too_many());
@@ -201,10 +205,11 @@ impl<'a> Parser<'a> {
             return None;
         }
         let (name, after) = self.rest.strip_prefix('<')?.split_once('>')?;
-        is_word(&name.replace('-', "_")).then(|| {
-            self.rest = after;
-            Token::Capture(name.into())
-        })
+        if !is_word(&name.replace('-', "_")) {
+            return None;
+        }
+        self.rest = after;
+        Some(Token::Capture(name.into()))
     }
 }
 
@@ -215,10 +220,14 @@ fn enclosed(text: &str, open: char, close: char) -> Result<Option<(&str, &str)>,
     };
     let (mut rest, mut depth) = (inside, 0);
     while let Some((_, after_one)) = unescape_one(rest) {
-        if rest.starts_with(close) && depth == 0 {
-            return Ok(Some((&inside[..inside.len() - rest.len()], after_one)));
+        if rest.starts_with(open) {
+            depth += 1;
+        } else if rest.starts_with(close) {
+            if depth == 0 {
+                return Ok(Some((&inside[..inside.len() - rest.len()], after_one)));
+            }
+            depth -= 1;
         }
-        depth = depth + usize::from(rest.starts_with(open)) - usize::from(rest.starts_with(close));
         if depth == MAX_NESTING {
             return Err(too_deep());
         }
@@ -239,45 +248,9 @@ fn too_deep() -> Problem {
     .help("split it into several patterns")
 }
 
-/// The values of `1..5`, `01..10`, `a..e` or `0..20..5`. None if `text` is not a range.
-fn range(text: &str) -> Result<Option<Vec<String>>, Problem> {
-    let (first, last, step) = match text.split("..").collect::<Vec<_>>()[..] {
-        [first, last] => (first, last, Ok(1)),
-        [first, last, step] => (first, last, step.trim_start_matches('-').parse::<usize>()),
-        _ => return Ok(None),
-    };
-    let Ok(step @ 1..) = step else {
-        return Ok(None);
-    };
-    let walk = |from: i128, to: i128, show: &dyn Fn(i128) -> String| {
-        let distance = (to - from).abs();
-        if distance / step as i128 >= MAX_FORMS as i128 {
-            return Err(form::too_many());
-        }
-        Ok(Some(
-            (0..=distance)
-                .step_by(step)
-                .map(|n| show(from + n * (to - from).signum()))
-                .collect(),
-        ))
-    };
-    if let (Ok(from), Ok(to)) = (first.parse::<i64>(), last.parse::<i64>()) {
-        let is_padded = [first, last]
-            .iter()
-            .any(|bound| bound.len() > 1 && bound.starts_with('0'));
-        let width = if is_padded {
-            first.len().max(last.len()).min(20)
-        } else {
-            0
-        };
-        return walk(from.into(), to.into(), &|n| format!("{n:0width$}"));
-    }
-    match (first.as_bytes(), last.as_bytes()) {
-        (&[from], &[to]) if from.is_ascii_alphabetic() && to.is_ascii_alphabetic() => {
-            walk(from.into(), to.into(), &|n| char::from(n as u8).to_string())
-        }
-        _ => Ok(None),
-    }
+fn is_last_extension(text: &str) -> bool {
+    text.strip_prefix('.')
+        .is_some_and(|name| !name.is_empty() && !name.contains(['.', '/', '\\']))
 }
 
 fn literal(text: &str) -> Vec<Token> {

@@ -5,82 +5,83 @@ use crate::text::problem::Problem;
 
 impl Pattern {
     pub fn trap(&self) -> Option<Problem> {
-        let (text, body) = (&self.text, self.body());
-        let trap =
-            |cause: &str, fix: String| Some(Problem::new(format!("`{text}` {cause}")).help(fix));
-        let write = |body: String| format!("write '{}{body}'", if self.negated { "!" } else { "" });
-        let escapes_a_name = |after: &str| {
-            after.starts_with(|c: char| c.is_alphanumeric()) || after.starts_with("**")
-        };
-        if body.starts_with('/') {
-            trap(
-                "matches nothing: paths have no leading `/`",
-                write(body.trim_start_matches('/').to_owned()),
-            )
-        } else if body.ends_with('/') {
-            trap(
-                "matches nothing: paths do not end in `/`",
-                write(format!("{}**", body.trim_end_matches("**/"))),
-            )
-        } else if body
-            .split('/')
-            .any(|segment| matches!(segment, "" | "." | ".."))
-        {
-            trap(
-                "matches nothing: paths hold no `//`, `.` or `..`",
-                "start from the repository's root".into(),
-            )
-        } else if body.split('\\').skip(1).any(escapes_a_name) {
-            trap(
-                "uses `\\`, which escapes a character and separates nothing",
-                write(body.replace('\\', "/")),
-            )
-        } else if body.contains("]+") && !body.contains("]+(")
-            || body.contains('|') && !body.contains('(')
-        {
-            let fix = "write `+([0-9])` for `[0-9]+`, and `{a,b}` for `a|b`";
-            trap(
-                "looks like a regular expression; here `+` and `|` are plain text",
-                fix.into(),
-            )
-        } else if body.contains('{') && body.contains(", ") {
-            trap(
-                "has a space after a comma, which becomes part of the name",
-                write(body.replace(", ", ",")),
-            )
-        } else if body.trim() != body {
-            trap(
-                "starts or ends with a space, which becomes part of the name",
-                write(body.trim().to_owned()),
-            )
-        } else if !self.is_extension_at_any_depth() {
-            let fixed = with_stars_apart(body)?;
-            trap(
-                "stays in one directory: `**` joined to text acts as `*`",
-                write(fixed) + " for every depth",
-            )
-        } else {
-            None
-        }
+        let (cause, fix) = self.cause_and_fix()?;
+        Some(Problem::new(format!("`{}` {cause}", self.text)).help(fix))
     }
+
+    fn cause_and_fix(&self) -> Option<(&'static str, String)> {
+        let body = self.body();
+        let negation = if self.negated { "!" } else { "" };
+        let write = |body: &str| format!("write '{negation}{body}'");
+        if body.starts_with('/') {
+            let fix = write(body.trim_start_matches('/'));
+            return Some(("matches nothing: paths have no leading `/`", fix));
+        }
+        if body.ends_with('/') {
+            let fix = write(&format!("{}**", body.trim_end_matches("**/")));
+            return Some(("matches nothing: paths do not end in `/`", fix));
+        }
+        if body.split('/').any(|name| matches!(name, "" | "." | "..")) {
+            let fix = "start from the repository's root".to_owned();
+            return Some(("matches nothing: paths hold no `//`, `.` or `..`", fix));
+        }
+        if uses_backslash_as_separator(body) {
+            let cause = "uses `\\`, which escapes a character and separates nothing";
+            return Some((cause, write(&body.replace('\\', "/"))));
+        }
+        if looks_like_a_regular_expression(body) {
+            let cause = "looks like a regular expression; here `+` and `|` are plain text";
+            let fix = "write `+([0-9])` for `[0-9]+`, and `{a,b}` for `a|b`";
+            return Some((cause, fix.to_owned()));
+        }
+        if body.contains('{') && body.contains(", ") {
+            let cause = "has a space after a comma, which becomes part of the name";
+            return Some((cause, write(&body.replace(", ", ","))));
+        }
+        if body.trim() != body {
+            let cause = "starts or ends with a space, which becomes part of the name";
+            return Some((cause, write(body.trim())));
+        }
+        if self.is_extension_at_any_depth() {
+            return None;
+        }
+        let fix = write(&with_stars_apart(body)?) + " for every depth";
+        Some((
+            "stays in one directory: `**` joined to text acts as `*`",
+            fix,
+        ))
+    }
+}
+
+fn uses_backslash_as_separator(body: &str) -> bool {
+    let mut after_backslashes = body.split('\\').skip(1);
+    after_backslashes
+        .any(|after| after.starts_with(char::is_alphanumeric) || after.starts_with("**"))
+}
+
+fn looks_like_a_regular_expression(body: &str) -> bool {
+    let repeats_a_class = body.contains("]+") && !body.contains("]+(");
+    let has_bare_alternatives = body.contains('|') && !body.contains('(');
+    repeats_a_class || has_bare_alternatives
 }
 
 /// The pattern with its first joined `**` made a segment of its own. None where that changes nothing.
 fn with_stars_apart(body: &str) -> Option<String> {
-    const EDGES: [char; 7] = ['/', '{', ',', '}', '(', '|', ')'];
-    body.match_indices("**").find_map(|(at, _)| {
+    for (at, _) in body.match_indices("**") {
         let (before, after) = (&body[..at], &body[at + 2..]);
-        let joined_before =
-            !before.is_empty() && !before.ends_with(EDGES) || before.ends_with([')', '}']);
-        let joined_after =
-            !after.is_empty() && !after.starts_with(EDGES) || after.starts_with(['(', '{']);
-        match (joined_before, joined_after) {
-            _ if before.ends_with("**/") || after.starts_with("/**") => None,
-            (false, false) => None,
-            (true, false) => Some(format!("{before}*/**{after}")),
-            (false, true) if after.starts_with("!(") => Some(format!("{before}**/{after}")),
-            (false, true) => Some(format!("{before}**/*{after}")),
-            (true, true) => Some(format!("{before}*/**/*{after}")),
+        if before.ends_with("**/") || after.starts_with("/**") {
+            continue;
         }
-    })
+        let joined_before = !before.is_empty() && !before.ends_with(['/', '{', ',', '(', '|']);
+        let joined_after = !after.is_empty() && !after.starts_with(['/', ',', '}', '|', ')']);
+        let stars = match (joined_before, joined_after) {
+            (false, false) => continue,
+            (true, false) => "*/**",
+            (false, true) if after.starts_with("!(") => "**/",
+            (false, true) => "**/*",
+            (true, true) => "*/**/*",
+        };
+        return Some(format!("{before}{stars}{after}"));
+    }
+    None
 }
