@@ -6,42 +6,67 @@
 use std::rc::Rc;
 
 use bstr::ByteSlice;
-use foldhash::{HashMap, fast::RandomState};
-use indexmap::IndexMap;
+use foldhash::HashMap;
 
 use super::form::Part;
-use super::terms::{NOTHING, Term, Terms, TooComplex};
+use super::terms::{ANYTHING, NOTHING, Term, Terms, TooComplex};
 
-/// The work allowed for one path.
+/// The work allowed for one pass over a path.
 const MAX_STEPS: usize = 3_000_000;
 /// The work after which the tables are worth dropping, to keep memory flat.
 const STEPS_PER_LIFETIME: usize = 2_000_000;
+/// What a new state's table of moves counts for.
+const STEPS_PER_STATE: usize = 32;
 
 /// An index into `Automaton::states`.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct State(u32);
-const DEAD: State = State(0);
-const UNEXPLORED: State = State(u32::MAX);
 
-/// The patterns that can still match, each with what remains of it.
+impl State {
+    /// Nothing can match any more.
+    pub const DEAD: Self = Self(0);
+    const UNEXPLORED: Self = Self(u32::MAX);
+}
+
+/// How much of a directory a form has to match.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Reach {
+    SomePath,
+    EveryPath,
+}
+
+/// The ids of the forms that can still match, each with what remains of it.
 type Live = Rc<[(u32, Term)]>;
 
+struct StateData {
+    live: Live,
+    /// The ids of the forms that match if the path ends here.
+    matched: Vec<u32>,
+    /// No further text changes the answer.
+    is_settled: bool,
+    ascii_moves: [State; 128],
+}
+
 pub struct Automaton {
-    terms: Terms,
-    /// Each state, and the patterns that match if the path ends there.
-    states: IndexMap<Live, Vec<u32>, RandomState>,
-    ascii_moves: Vec<[State; 128]>,
+    pub terms: Terms,
+    states: Vec<StateData>,
+    known_states: HashMap<Live, State>,
     other_moves: HashMap<(u32, char), State>,
+    matches_some_path: HashMap<Term, bool>,
 }
 
 impl Automaton {
     pub fn new() -> Self {
-        Self {
+        let mut automaton = Self {
             terms: Terms::new(),
-            states: [(Live::default(), Vec::new())].into_iter().collect(),
-            ascii_moves: vec![[DEAD; 128]],
+            states: Vec::new(),
+            known_states: HashMap::default(),
             other_moves: HashMap::default(),
-        }
+            matches_some_path: HashMap::default(),
+        };
+        let dead = automaton.state(Vec::new());
+        debug_assert_eq!(dead, State::DEAD);
+        automaton
     }
 
     pub fn is_bloated(&self) -> bool {
@@ -59,17 +84,20 @@ impl Automaton {
         self.state(live)
     }
 
+    /// The start for a single expression.
+    pub fn start_at(&mut self, term: Term) -> State {
+        self.state(vec![(0, term)])
+    }
+
     pub fn read(&mut self, mut state: State, text: &[u8]) -> Result<State, TooComplex> {
-        self.terms.step_limit = self.terms.steps + MAX_STEPS;
+        self.terms.allow(MAX_STEPS);
         for c in text.chars() {
-            if state == DEAD {
+            if self.data(state).is_settled {
                 break;
             }
-            let next = *self.move_from(state, c);
-            state = if next == UNEXPLORED {
-                self.explore(state, c)?
-            } else {
-                next
+            state = match *self.move_from(state, c) {
+                State::UNEXPLORED => self.explore(state, c)?,
+                next => next,
             };
         }
         Ok(state)
@@ -77,46 +105,84 @@ impl Automaton {
 
     /// The ids of the forms that match if the path ends in this state.
     pub fn matched(&self, state: State) -> &[u32] {
+        &self.data(state).matched
+    }
+
+    /// The ids of the forms that match inside the directory whose `/` led to this state.
+    pub fn matched_inside(&mut self, state: State, reach: Reach) -> Vec<u32> {
+        let mut ids = Vec::new();
+        for &(id, term) in Rc::clone(&self.data(state).live).iter() {
+            let matches = match reach {
+                Reach::SomePath => self.may_match_a_path(term),
+                Reach::EveryPath => {
+                    let missed = self.terms.not(term);
+                    !self.may_match_a_path(missed)
+                }
+            };
+            if matches {
+                ids.push(id);
+            }
+        }
+        ids
+    }
+
+    fn may_match_a_path(&mut self, term: Term) -> bool {
+        *self.matches_some_path.entry(term).or_insert_with(|| {
+            self.terms.allow(MAX_STEPS);
+            // A search that takes too long has not ruled a match out.
+            self.terms.matches_some_path(term).unwrap_or(true)
+        })
+    }
+
+    #[inline(always)]
+    fn data(&self, state: State) -> &StateData {
         &self.states[state.0 as usize]
     }
 
     #[inline(always)]
     fn move_from(&mut self, state: State, c: char) -> &mut State {
-        match self.ascii_moves[state.0 as usize].get_mut(c as usize) {
+        let ascii_moves = &mut self.states[state.0 as usize].ascii_moves;
+        match ascii_moves.get_mut(c as usize) {
             Some(next) => next,
-            None => self.other_moves.entry((state.0, c)).or_insert(UNEXPLORED),
+            None => self
+                .other_moves
+                .entry((state.0, c))
+                .or_insert(State::UNEXPLORED),
         }
     }
 
     fn explore(&mut self, state: State, c: char) -> Result<State, TooComplex> {
-        let live = self
-            .states
-            .get_index(state.0 as usize)
-            .map(|(live, _)| Rc::clone(live))
-            .unwrap_or_default();
-        let mut next = Vec::new();
-        for &(id, term) in live.iter() {
-            match self.terms.derivative(term, c)? {
-                NOTHING => {}
-                rest => next.push((id, rest)),
+        let mut live = Vec::new();
+        for &(id, term) in Rc::clone(&self.data(state).live).iter() {
+            let rest = self.terms.derivative(term, c)?;
+            if rest != NOTHING {
+                live.push((id, rest));
             }
         }
-        let next = self.state(next);
+        let next = self.state(live);
         *self.move_from(state, c) = next;
         Ok(next)
     }
 
     fn state(&mut self, live: Vec<(u32, Term)>) -> State {
+        if let Some(&known) = self.known_states.get(&live[..]) {
+            return known;
+        }
+        let live = Live::from(live);
         let matched = live
             .iter()
-            .filter(|(_, term)| self.terms.matches_empty(*term))
+            .filter(|&&(_, term)| self.terms.matches_empty(term))
             .map(|&(id, _)| id)
             .collect();
-        let (index, known) = self.states.insert_full(live.into(), matched);
-        if known.is_none() {
-            self.ascii_moves.push([UNEXPLORED; 128]);
-            self.terms.steps += 32;
-        }
-        State(index as u32)
+        let state = State(self.states.len() as u32);
+        self.states.push(StateData {
+            live: Rc::clone(&live),
+            matched,
+            is_settled: live.iter().all(|&(_, term)| term == ANYTHING),
+            ascii_moves: [State::UNEXPLORED; 128],
+        });
+        self.known_states.insert(live, state);
+        self.terms.steps += STEPS_PER_STATE;
+        state
     }
 }

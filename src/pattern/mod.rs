@@ -1,13 +1,15 @@
 //! Path patterns.
 //!
-//! Text is parsed into tokens (`syntax`), whose braces are multiplied out into forms (`form`). A `set` files
-//! the forms under their leading directories, and matches the plain ones with globset and the others with an
-//! `automaton`, whose states are the `terms` that `meaning` gives them.
+//! Text is parsed into tokens (`syntax`), whose braces are multiplied out into forms (`form`). `meaning` turns a
+//! form into `terms`, which are the states of the `automaton`. The automaton says whether a path matches, what it
+//! captures (`capture`), and whether a pattern looks into a submodule (`inside`). A `set` keeps many patterns quick
+//! by filing them under their leading directories, and by looking plain names up.
 
 mod automaton;
 mod capture;
 mod class;
 mod form;
+mod inside;
 mod list;
 pub mod matcher;
 mod meaning;
@@ -18,14 +20,14 @@ mod terms;
 mod trap;
 pub mod wildcard;
 
-use std::cell::OnceCell;
+use std::cell::RefCell;
 
 pub use self::list::{Entry, Paths, Quantifier, Rule};
-pub use self::{capture::Captured, set::PatternSet};
 use self::{
-    capture::Extractor,
+    capture::CaptureReader,
     form::{Form, Part},
 };
+pub use self::{capture::Captured, set::PatternSet};
 use crate::text::problem::Problem;
 
 const MAX_BYTES: usize = 4096;
@@ -43,7 +45,8 @@ pub struct Pattern {
     /// It starts with `!`. What that means is up to the list it is in; the forms are those of the rest.
     pub negated: bool,
     forms: Vec<Form>,
-    extractors: OnceCell<Vec<Extractor>>,
+    /// Built when values are first read.
+    capture_reader: RefCell<Option<Box<CaptureReader>>>,
 }
 
 impl Pattern {
@@ -68,7 +71,7 @@ impl Pattern {
             text: text.to_owned(),
             negated,
             forms: form::expand(&tokens)?,
-            extractors: OnceCell::new(),
+            capture_reader: RefCell::default(),
         })
     }
 

@@ -5,13 +5,15 @@ use foldhash::HashMap;
 use globset::{Candidate, GlobBuilder, GlobSet};
 
 use super::Pattern;
-use super::automaton::{Automaton, State};
+use super::automaton::{Automaton, Reach, State};
 use super::form::Part;
 use super::terms::TooComplex;
 use crate::text::problem::Problem;
 
+const ROOT: usize = 0;
+
 pub struct PatternSet<'p> {
-    /// A tree of the patterns' fixed leading directories. The root comes first.
+    /// A tree of the patterns' fixed leading directories.
     directories: Vec<Directory<'p>>,
     automaton: Automaton,
     scratch: Vec<usize>,
@@ -24,34 +26,25 @@ struct Directory<'p> {
     forms: Vec<(u32, &'p [Part])>,
     /// Built when a path first comes here, so a small change compiles little.
     compiled: Option<Compiled>,
+    /// The automaton's start for all the forms, built when a submodule first comes here.
+    start_of_all: Option<State>,
 }
 
+/// A directory's forms, each with the quickest way to match it.
 struct Compiled {
+    /// These match every path in the directory.
     always: Vec<u32>,
     globs: GlobSet,
     glob_ids: Vec<u32>,
-    others: Option<Others>,
+    others: Others,
 }
 
+/// The forms that are left to the automaton.
 struct Others {
     start: State,
     /// Paths come in order, so most are in the same directory as the one before.
     last_directory: Vec<u8>,
-    after_it: State,
-}
-
-impl Others {
-    fn read(&mut self, automaton: &mut Automaton, path: &[u8]) -> Result<State, TooComplex> {
-        let (directory, name) = path.split_at(path.rfind_byte(b'/').map_or(0, |slash| slash + 1));
-        if directory.is_empty() {
-            return automaton.read(self.start, name);
-        }
-        if directory != self.last_directory {
-            self.after_it = automaton.read(self.start, directory)?;
-            directory.clone_into(&mut self.last_directory);
-        }
-        automaton.read(self.after_it, name)
-    }
+    after_last_directory: State,
 }
 
 impl<'p> PatternSet<'p> {
@@ -62,24 +55,21 @@ impl<'p> PatternSet<'p> {
             scratch: Vec::new(),
         };
         for (id, pattern) in patterns {
-            pattern.forms.iter().for_each(|form| set.insert(id, form));
+            for form in &pattern.forms {
+                set.insert(id, form);
+            }
         }
         set
     }
 
     fn insert(&mut self, id: u32, form: &'p [Part]) {
-        let (mut directory, mut rest, mut name) = (0, form, String::new());
+        let mut directory = ROOT;
+        let mut rest = form;
+        let mut name = String::new();
         for (at, part) in form.iter().enumerate() {
             match part {
                 Part::Char('/') => {
-                    let next = self.directories.len();
-                    let children = &mut self.directories[directory].children;
-                    directory = *children
-                        .entry(std::mem::take(&mut name).into_bytes())
-                        .or_insert(next);
-                    if directory == next {
-                        self.directories.push(Directory::default());
-                    }
+                    directory = self.child_or_new(directory, std::mem::take(&mut name));
                     rest = &form[at + 1..];
                 }
                 Part::Char(c) => name.push(*c),
@@ -89,28 +79,36 @@ impl<'p> PatternSet<'p> {
         self.directories[directory].forms.push((id, rest));
     }
 
+    fn child_or_new(&mut self, parent: usize, name: String) -> usize {
+        let new = self.directories.len();
+        let children = &mut self.directories[parent].children;
+        let child = *children.entry(name.into_bytes()).or_insert(new);
+        if child == new {
+            self.directories.push(Directory::default());
+        }
+        child
+    }
+
+    /// The directory that `path` starts with, if some pattern does too, and the path after it.
+    fn descend<'a>(&self, parent: usize, path: &'a [u8]) -> Option<(usize, &'a [u8])> {
+        let children = &self.directories[parent].children;
+        if children.is_empty() {
+            return None;
+        }
+        let slash = path.iter().position(|&byte| byte == b'/')?;
+        let child = children.get(&path[..slash])?;
+        Some((*child, &path[slash + 1..]))
+    }
+
     /// Replaces `ids` with those of the patterns that match `path`, in order. Negation is not applied.
     pub fn matches(&mut self, path: &[u8], ids: &mut Vec<u32>) -> Result<(), Problem> {
-        if self.automaton.is_bloated() {
-            self.automaton = Automaton::new();
-            self.directories
-                .iter_mut()
-                .for_each(|directory| directory.compiled = None);
-        }
+        self.drop_bloated_tables();
         ids.clear();
-        let mut next = Some((0, path));
-        while let Some((index, rest)) = next {
-            self.match_in(index, rest, ids).map_err(|cause| {
-                let start: String = path.chars().take(100).collect();
-                Problem::new(format!(
-                    "the patterns are too complex to match `{start}`: {cause}"
-                ))
-                .help("simplify the patterns that nest or repeat wildcards and groups")
-            })?;
-            let children = &self.directories[index].children;
-            next = rest
-                .split_once_str("/")
-                .and_then(|(name, rest)| Some((*children.get(name)?, rest)));
+        let mut next = Some((ROOT, path));
+        while let Some((directory, rest)) = next {
+            self.match_in(directory, rest, ids)
+                .map_err(|TooComplex| too_complex(path))?;
+            next = self.descend(directory, rest);
         }
         ids.sort_unstable();
         ids.dedup();
@@ -122,17 +120,14 @@ impl<'p> PatternSet<'p> {
         directory: usize,
         path: &[u8],
         ids: &mut Vec<u32>,
-    ) -> Result<(), String> {
-        let Directory {
-            forms, compiled, ..
-        } = &mut self.directories[directory];
-        if forms.is_empty() {
+    ) -> Result<(), TooComplex> {
+        let directory = &mut self.directories[directory];
+        if directory.forms.is_empty() {
             return Ok(());
         }
-        let compiled = match compiled {
+        let compiled = match &mut directory.compiled {
             Some(compiled) => compiled,
-            None => compiled
-                .insert(compile(forms, &mut self.automaton).map_err(|e| e.kind().to_string())?),
+            absent => absent.insert(Compiled::new(&directory.forms, &mut self.automaton)?),
         };
         ids.extend(&compiled.always);
         if !compiled.globs.is_empty() {
@@ -141,76 +136,129 @@ impl<'p> PatternSet<'p> {
                 .matches_candidate_into(&Candidate::from_bytes(path), &mut self.scratch);
             ids.extend(self.scratch.iter().map(|&index| compiled.glob_ids[index]));
         }
-        if let Some(others) = &mut compiled.others {
-            let end = others
-                .read(&mut self.automaton, path)
-                .map_err(|_| "the work limit was reached")?;
-            ids.extend(self.automaton.matched(end));
-        }
+        let end = compiled.others.read(&mut self.automaton, path)?;
+        ids.extend(self.automaton.matched(end));
         Ok(())
     }
 
-    /// The patterns that look inside the submodule at `path`, in order.
+    /// The patterns that could match some path inside the submodule at `path`, in order.
     pub fn inside_submodule(&mut self, path: &[u8]) -> Result<Vec<u32>, Problem> {
+        self.matching_inside(path, Reach::SomePath)
+    }
+
+    /// The patterns that match every path inside the submodule at `path`, in order.
+    pub fn covering_submodule(&mut self, path: &[u8]) -> Result<Vec<u32>, Problem> {
+        self.matching_inside(path, Reach::EveryPath)
+    }
+
+    fn matching_inside(&mut self, path: &[u8], reach: Reach) -> Result<Vec<u32>, Problem> {
+        self.drop_bloated_tables();
+        let as_directory = [path, b"/"].concat();
         let mut ids = Vec::new();
-        self.matches(&[path, b"/"].concat(), &mut ids)?;
-        let reached = path.split_str("/").try_fold(0, |at, name| {
-            self.directories[at].children.get(name).copied()
-        });
-        let mut pending = Vec::from_iter(reached);
-        while let Some(index) = pending.pop() {
-            ids.extend(self.directories[index].forms.iter().map(|&(id, _)| id));
-            pending.extend(self.directories[index].children.values());
+        let mut next = Some((ROOT, &as_directory[..]));
+        while let Some((index, rest)) = next {
+            let directory = &mut self.directories[index];
+            let start = directory
+                .start_of_all
+                .get_or_insert_with(|| self.automaton.start(&directory.forms));
+            let end = self.automaton.read(*start, rest);
+            let end = end.map_err(|TooComplex| too_complex(path))?;
+            ids.extend(self.automaton.matched_inside(end, reach));
+            if rest.is_empty() && reach == Reach::SomePath {
+                ids.extend(self.patterns_below(index));
+            }
+            next = self.descend(index, rest);
         }
         ids.sort_unstable();
         ids.dedup();
         Ok(ids)
     }
-}
 
-fn compile(
-    forms: &[(u32, &[Part])],
-    automaton: &mut Automaton,
-) -> Result<Compiled, globset::Error> {
-    let (mut always, mut globs, mut glob_ids, mut others) =
-        (Vec::new(), Vec::new(), Vec::new(), Vec::new());
-    for &(id, form) in forms {
-        if matches!(form, [Part::Rest] | [Part::Directories, Part::Star]) {
-            always.push(id);
-        } else if let Some(glob) = plain_glob(form) {
-            globs.push(GlobBuilder::new(&glob).literal_separator(true).build()?);
-            glob_ids.push(id);
-        } else {
-            others.push((id, form));
+    /// The patterns whose fixed directories go on past this one.
+    fn patterns_below(&self, directory: usize) -> Vec<u32> {
+        let mut ids = Vec::new();
+        let mut pending = Vec::from_iter(self.directories[directory].children.values());
+        while let Some(&index) = pending.pop() {
+            let below = &self.directories[index];
+            ids.extend(below.forms.iter().map(|&(id, _)| id));
+            pending.extend(below.children.values());
+        }
+        ids
+    }
+
+    fn drop_bloated_tables(&mut self) {
+        if self.automaton.is_bloated() {
+            self.automaton = Automaton::new();
+            for directory in &mut self.directories {
+                directory.compiled = None;
+                directory.start_of_all = None;
+            }
         }
     }
-    let others = (!others.is_empty()).then(|| automaton.start(&others));
-    let others = others.map(|start| Others {
-        start,
-        last_directory: Vec::new(),
-        after_it: start,
-    });
-    Ok(Compiled {
-        always,
-        globs: GlobSet::new(globs)?,
-        glob_ids,
-        others,
-    })
 }
 
-/// `name`, `**/name` or `**/*.ext`: what globset finds by hashing. For any other glob it compiles a regular
-/// expression, which takes longer than the automaton needs for a whole pull request.
-fn plain_glob(form: &[Part]) -> Option<String> {
-    let (wildcard, rest) = match form {
-        [
-            Part::Directories,
-            Part::Star,
-            Part::Char('.'),
-            extension @ ..,
-        ] => {
-            if extension.contains(&Part::Char('.')) {
-                return None;
+fn too_complex(path: &[u8]) -> Problem {
+    let start: String = path.chars().take(100).collect();
+    Problem::new(format!(
+        "the patterns are too complex to match `{start}`: the work limit was reached"
+    ))
+    .help("simplify the patterns that nest or repeat wildcards and groups")
+}
+
+impl Compiled {
+    fn new(forms: &[(u32, &[Part])], automaton: &mut Automaton) -> Result<Self, TooComplex> {
+        let mut always = Vec::new();
+        let mut globs = Vec::new();
+        let mut glob_ids = Vec::new();
+        let mut others = Vec::new();
+        for &(id, form) in forms {
+            if matches!(form, [Part::Rest] | [Part::Directories, Part::Star]) {
+                always.push(id);
+            } else if let Some(glob) = plain_glob(form) {
+                globs.push(glob);
+                glob_ids.push(id);
+            } else {
+                others.push((id, form));
             }
+        }
+        let start = automaton.start(&others);
+        Ok(Self {
+            always,
+            globs: GlobSet::new(globs).map_err(|_| TooComplex)?,
+            glob_ids,
+            others: Others {
+                start,
+                last_directory: Vec::new(),
+                after_last_directory: start,
+            },
+        })
+    }
+}
+
+impl Others {
+    fn read(&mut self, automaton: &mut Automaton, path: &[u8]) -> Result<State, TooComplex> {
+        if self.start == State::DEAD {
+            return Ok(State::DEAD);
+        }
+        let name_start = path.rfind_byte(b'/').map_or(0, |slash| slash + 1);
+        let (directory, name) = path.split_at(name_start);
+        if directory.is_empty() {
+            return automaton.read(self.start, name);
+        }
+        if directory != self.last_directory {
+            self.after_last_directory = automaton.read(self.start, directory)?;
+            directory.clone_into(&mut self.last_directory);
+        }
+        automaton.read(self.after_last_directory, name)
+    }
+}
+
+/// `name`, `**/name` or `**/*.ext`: what globset finds by hashing, however many there are. For any other glob it
+/// compiles a regular expression, which takes longer than the automaton needs for a whole pull request.
+fn plain_glob(form: &[Part]) -> Option<globset::Glob> {
+    const DOT: Part = Part::Char('.');
+    let (wildcard, rest) = match form {
+        [Part::Directories, Part::Star, DOT, extension @ ..] if !extension.contains(&DOT) => {
             ("**/*.", extension)
         }
         [Part::Directories, name @ ..] => ("**/", name),
@@ -221,6 +269,9 @@ fn plain_glob(form: &[Part]) -> Option<String> {
         _ => None,
     };
     let name: String = rest.iter().map(plain_char).collect::<Option<_>>()?;
-    (!name.is_empty() && !name.ends_with('.'))
-        .then(|| format!("{wildcard}{}", globset::escape(&name)))
+    if name.is_empty() || name.ends_with('.') {
+        return None;
+    }
+    let glob = format!("{wildcard}{}", globset::escape(&name));
+    GlobBuilder::new(&glob).literal_separator(true).build().ok()
 }

@@ -35,24 +35,28 @@ pub struct Terms {
     derivatives: HashMap<(Term, char), Term>,
     /// The work done so far, and the count at which `derivative` gives up.
     pub steps: usize,
-    pub step_limit: usize,
+    step_limit: usize,
 }
 
 impl Terms {
     pub fn new() -> Self {
-        let terms = [
+        // In the order of NOTHING, EMPTY and ANYTHING.
+        let terms = IndexMap::from_iter([
             (Node::Nothing, false),
             (Node::Empty, true),
             (Node::Not(NOTHING), true),
-        ]
-        .into_iter()
-        .collect();
+        ]);
         Self {
             terms,
             derivatives: HashMap::default(),
             steps: 0,
             step_limit: 0,
         }
+    }
+
+    /// Lets `derivative` work for this many more steps.
+    pub fn allow(&mut self, steps: usize) {
+        self.step_limit = self.steps + steps;
     }
 
     pub fn derivative(&mut self, term: Term, c: char) -> Result<Term, TooComplex> {
@@ -104,7 +108,7 @@ impl Terms {
 
 /// Constructors that give equal expressions one id, which keeps the number of derivatives finite.
 impl Terms {
-    fn node(&self, term: Term) -> &Node {
+    pub fn node(&self, term: Term) -> &Node {
         self.terms
             .get_index(term as usize)
             .map_or(&Node::Nothing, |(node, _)| node)

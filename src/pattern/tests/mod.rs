@@ -1,3 +1,5 @@
+mod oracle;
+
 use proptest::prelude::*;
 
 use super::automaton::Automaton;
@@ -14,6 +16,16 @@ fn is_match(text: &str, path: impl AsRef<[u8]>) -> bool {
         .matches(path.as_ref(), &mut ids)
         .unwrap();
     ids.is_empty() == pattern.negated
+}
+
+fn inside(text: &str, submodule: &str) -> bool {
+    let pattern = parse(text);
+    let ids = PatternSet::new([(0, &pattern)]).inside_submodule(submodule.as_bytes());
+    !ids.unwrap().is_empty()
+}
+
+fn value(pattern: &str, path: &str) -> Option<String> {
+    Some(parse(pattern).captured(path)?.remove(0).1)
 }
 
 #[test]
@@ -87,12 +99,12 @@ fn the_dialect() {
         ("!!x", "x", "y"),
     ];
     for (pattern, matching, others) in table {
-        matching
-            .split(' ')
-            .for_each(|path| assert!(is_match(pattern, path), "{pattern} misses {path}"));
-        others
-            .split(' ')
-            .for_each(|path| assert!(!is_match(pattern, path), "{pattern} matches {path}"));
+        for path in matching.split(' ') {
+            assert!(is_match(pattern, path), "{pattern} misses {path}");
+        }
+        for path in others.split(' ') {
+            assert!(!is_match(pattern, path), "{pattern} matches {path}");
+        }
     }
 }
 
@@ -105,15 +117,77 @@ fn any_byte_is_an_ordinary_character() {
 }
 
 #[test]
-fn captures_take_the_shortest_value() {
-    let value = |pattern: &str, path: &str| parse(pattern).captured(path).unwrap().remove(0).1;
-    assert_eq!(value("svc/<name>/**", "svc/pay/src/x"), "pay");
-    assert_eq!(value("jobs/<name>.py", "jobs/a.b.py"), "a.b");
-    assert_eq!(value("db/<name>{,_staging}/**", "db/pay_staging/x"), "pay");
-    assert_eq!(
-        value("**/[s-t]vc/<name>/**/!(*.md)", "x/svc/pay/svc/y/z.rs"),
-        "pay"
-    );
+fn what_is_captured() {
+    for (pattern, path, expected) in [
+        ("svc/<name>/**", "svc/pay/src/x", "pay"),
+        ("svc/<name>/**", "svc/café/x", "café"),
+        ("jobs/<name>.py", "jobs/a.b.py", "a.b"),
+        ("db/<name>{,_staging}/**", "db/pay_staging/x", "pay"),
+        ("?(test_)<name>.py", "test_pay.py", "pay"),
+        (
+            "**/[s-t]vc/<name>/**/!(*.md)",
+            "x/svc/pay/svc/y/z.rs",
+            "pay",
+        ),
+        ("{!(legacy),legacy/v1}/<name>/**", "legacy/v1/pay/x", "pay"),
+        ("**/!(vendor)/<name>/BUILD", "vendor/x/pay/BUILD", "pay"),
+        ("**/!(vendor)/<name>/**", "vendor/x/pay/a", "pay"),
+        ("@(!(ab)?|a)<name>", "abc", "bc"),
+        ("!(*.test).<name>", "a.tests.js", "js"),
+    ] {
+        assert_eq!(value(pattern, path).unwrap(), expected, "{pattern}");
+    }
+}
+
+#[test]
+fn patterns_that_look_into_a_submodule() {
+    let looking = "vendor/lib/src/** vendor/*/** vendor/*/src/** vendor/**/*.c **/*.c **/Makefile \
+                   **.c */*/x vendor/lib/* vendor/!(x)/a vendor/{lib,x}/[α-ω] !(**/*.md) vendor/<n>/a";
+    for pattern in looking.split(' ') {
+        assert!(inside(pattern, "vendor/lib"), "{pattern}");
+    }
+    let others = "vendor/* vendor/lib *.c vendor/libs/** vendor/*/ vendor/!(lib)/** src/**/*.c \
+                  !(vendor/**) !(vendor/**/*) vendor/lib/!(?*) vendor/lib/!([a-m]*|[!a-m]*)";
+    for pattern in others.split(' ') {
+        assert!(!inside(pattern, "vendor/lib"), "{pattern}");
+    }
+}
+
+#[test]
+fn patterns_that_cover_a_submodule() {
+    let covers = |text: &str| {
+        let pattern = parse(text);
+        let ids = PatternSet::new([(0, &pattern)]).covering_submodule(b"vendor/lib");
+        !ids.unwrap().is_empty()
+    };
+    let covering =
+        "** **/* **/lib/** vendor/** vendor/*/** vendor/<name>/** vendor/lib/**/?* !(src/**)";
+    for pattern in covering.split(' ') {
+        assert!(covers(pattern), "{pattern}");
+    }
+    let others = "vendor/* vendor/lib vendor/*/!(x)/** vendor/lib/* vendor/lib/*/** \
+                  vendor/lib/src/** **/*.c !(**/*.md) vendor/lib/**/[!.]*";
+    for pattern in others.split(' ') {
+        assert!(!covers(pattern), "{pattern}");
+    }
+}
+
+#[test]
+fn a_submodule_has_the_values_that_its_own_path_settles() {
+    for (pattern, expected) in [
+        ("vendor/<name>/**", Some("lib")),
+        ("vendor/<name>/src/**/*.c", Some("lib")),
+        ("vendor/l<name>/BUILD", Some("ib")),
+        ("vendor/lib/<name>/**", None),
+        ("vendor/<name>/<other>/**", None),
+        ("**/<name>/BUILD", None),
+    ] {
+        assert_eq!(
+            value(pattern, "vendor/lib/").as_deref(),
+            expected,
+            "{pattern}"
+        );
+    }
 }
 
 #[test]
@@ -188,15 +262,5 @@ proptest! {
         let mut actual = Vec::new();
         PatternSet::new((0..).zip(&patterns)).matches(path.as_bytes(), &mut actual).unwrap();
         prop_assert_eq!(actual, expected);
-    }
-
-    /// The regular expression that reads captures is a second, independent matcher.
-    #[test]
-    fn the_automaton_agrees_with_a_regular_expression(
-        tail in text_of(&["a", "b", "/", "*", "**", "?", "[ab]", "+(a|ab)", "*(b|a/)", "?(a)", "@(*b|?)", "{a,}"], 6),
-        path in text_of(&["a", "b", "ab", "a/b"], 5),
-    ) {
-        let (pattern, path) = (format!("<x>/{tail}"), format!("x/{path}"));
-        prop_assert_eq!(is_match(&pattern, &path), parse(&pattern).captured(&path).is_some());
     }
 }
