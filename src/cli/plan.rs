@@ -11,7 +11,6 @@ use crate::change::{Change, Status};
 use crate::commands::Exit;
 use crate::config::size::SizeCheck;
 use crate::event_name;
-use crate::files;
 use crate::plan::{OwnFiles, Planner, Situation};
 use crate::render::console::Console;
 use crate::render::{self};
@@ -61,13 +60,11 @@ pub fn run(args: &Args, console: &Console) -> Result<Exit> {
         .as_deref()
         .map(|head| local.resolve(head))
         .transpose()?;
-    let read_list = |path: &PathBuf| files::read_bytes(&path.to_string_lossy(), files::open(path)?);
     let listed = args
         .paths_from
-        .as_ref()
-        .map(read_list)
-        .transpose()?
-        .map(|list| path_list::parse(&list));
+        .as_deref()
+        .map(path_list::read)
+        .transpose()?;
     let compared = match listed {
         Some(_) => Err("the paths were listed".to_owned()),
         None => compare(&local, args, event, head)?,

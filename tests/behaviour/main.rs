@@ -16,6 +16,7 @@ mod histories;
 mod init;
 mod limits;
 mod network;
+mod path_lists;
 mod release;
 mod replay;
 mod results;

@@ -1,0 +1,27 @@
+//! The limits of `--paths-from`.
+
+use std::process::Command;
+
+use crate::*;
+
+#[test]
+fn an_endless_list_is_refused_in_little_memory() {
+    let repo = configured("filters: { f: a }");
+    for source in ["yes a", "yes a | tr '\\n' '\\0'", "yes 'M\ta'"] {
+        let script = format!("ulimit -d 400000; {source} | {BINARY} plan --paths-from -");
+        let mut shell = Command::new("sh");
+        let output = shell.args(["-c", &script]).current_dir(&repo.path).output();
+        let output = output.unwrap();
+        let message = String::from_utf8_lossy(&output.stderr);
+        assert_eq!(output.status.code(), Some(2), "{source}: {message}");
+        assert!(message.contains("more paths than the limit of 2000000"));
+    }
+}
+
+#[test]
+fn blank_lines_do_not_count() {
+    let list = "\r\n".repeat(2_000_001) + "a";
+    let arguments = ["plan", "--json", "--paths-from", "-"];
+    let outcome = configured("filters: { f: a }").cli_with_input(&arguments, list);
+    assert_eq!(outcome.filters(), "f");
+}
