@@ -59,53 +59,12 @@ fn is_match(pattern: &str, path: &str) -> bool {
     ids.is_empty() == pattern.negated
 }
 
-/// Some lines keep picomatch's answer although other lines, under `differs`, state a rule against it. This is
-/// that rule, if it explains our answer.
-fn overruled_by(pattern: &str, path: &str, is_match: bool) -> Option<&'static str> {
-    let directory = pattern.strip_suffix("/**");
-    let excluded_name =
-        directory.and_then(|directory| Some(directory.strip_suffix(')')?.replace("!(", "")));
-    if is_match && directory.is_some_and(|directory| path.starts_with(directory)) {
-        Some("a segment also matches its own spelling")
-    } else if is_match
-        && excluded_name
-            .is_some_and(|name| path.starts_with(&name) && !path[name.len()..].contains('/'))
-    {
-        Some("!(name)/ excludes the name, not every name that starts with it")
-    } else if is_match && pattern.ends_with('?') && path.ends_with(|c| c > '\u{ffff}') {
-        Some("? is one character")
-    } else if is_match && path.contains('\r') {
-        Some("a newline is an ordinary character")
-    } else if !is_match && pattern.starts_with("!(**/") && !path.contains('/') {
-        Some("**/ may be empty inside a group too")
-    } else {
-        None
-    }
-}
-
 fn globs(path: &Path) {
-    let (cases, mut overruled) = (json_lines(path), 0);
-    for case in &cases {
-        let (pattern, path) = (
-            case["pattern"].as_str().unwrap(),
-            case["path"].as_str().unwrap(),
-        );
-        let answer = is_match(pattern, path);
-        if case["match"] != answer {
-            let rule = overruled_by(pattern, path, answer).filter(|_| case["differs"].is_null());
-            assert!(
-                rule.is_some() && cases.iter().any(|other| other["differs"].as_str() == rule),
-                "{case}"
-            );
-            println!("{pattern} on {path:?} is {answer}: {}", rule.unwrap());
-            overruled += 1;
-        }
+    for case in json_lines(path) {
+        let pattern = case["pattern"].as_str().unwrap();
+        let path = case["path"].as_str().unwrap();
+        assert_eq!(case["match"], is_match(pattern, path), "{case}");
     }
-    println!(
-        "globs: {} as recorded, {overruled} overruled",
-        cases.len() - overruled
-    );
-    assert!(overruled <= 18);
 }
 
 fn filters(directory: &Path) {
@@ -142,29 +101,12 @@ fn filters(directory: &Path) {
                 .collect();
             let actual: Value =
                 serde_json::from_str(outcome.output(&format!("{filter}_files"))).unwrap();
-            let (actual, mut expected) = (strings(&actual), strings(&expected));
-            // In `!(a/**|b/**)` picomatch reads a `**` beside `|` as `*`. Under `differs`, order does not matter.
-            let group = case["filters"]
-                .as_str()
-                .unwrap()
-                .split('\'')
-                .find_map(|text| text.strip_prefix("!(")?.strip_suffix(')'));
-            let members = group
-                .into_iter()
-                .flat_map(|group| group.split('|'))
-                .filter(|member| member.contains("**"));
-            let recorded = expected.len();
-            expected.retain(|path| {
-                actual.contains(path) || !members.clone().any(|member| is_match(member, path))
-            });
-            if expected.len() < recorded {
-                println!(
-                    "{filter} of {} excludes {} paths that picomatch does not",
-                    case["source"],
-                    recorded - expected.len()
-                );
-            }
-            assert_eq!(actual, expected, "{filter} of {}", case["source"]);
+            assert_eq!(
+                strings(&actual),
+                strings(&expected),
+                "{filter} of {}",
+                case["source"]
+            );
         }
     }
 }
