@@ -33,7 +33,7 @@ impl Expr {
             Kind::Any(parts) => first_that_is(true, parts, scope),
             Kind::Compare(left, comparison, right) => {
                 let (left, right) = (left.evaluate(scope)?, right.evaluate(scope)?);
-                Ok(Value::Boolean(compare(&left, *comparison, &right)))
+                Ok(Value::Boolean(comparison.holds(&left, &right)))
             }
         }
     }
@@ -100,15 +100,17 @@ fn first_that_is(truth: bool, parts: &[Expr], scope: &dyn Scope) -> Result<Value
     Ok(value)
 }
 
-fn compare(left: &Value, comparison: Comparison, right: &Value) -> bool {
-    let (left, right) = (left.sema(), right.sema());
-    match comparison {
-        Comparison::Equal => left == right,
-        Comparison::NotEqual => left != right,
-        Comparison::Less => left < right,
-        Comparison::LessOrEqual => left <= right,
-        Comparison::Greater => left > right,
-        Comparison::GreaterOrEqual => left >= right,
+impl Comparison {
+    pub fn holds(self, left: &Value, right: &Value) -> bool {
+        let (left, right) = (left.sema(), right.sema());
+        match self {
+            Self::Equal => left == right,
+            Self::NotEqual => left != right,
+            Self::Less => left < right,
+            Self::LessOrEqual => left <= right,
+            Self::Greater => left > right,
+            Self::GreaterOrEqual => left >= right,
+        }
     }
 }
 

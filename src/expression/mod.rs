@@ -8,6 +8,7 @@ mod implication;
 mod names;
 mod parse;
 mod possibility;
+mod template;
 mod tree;
 
 pub use self::borrowed::{children, is_status_function, name_of, parse, path_of};
@@ -16,4 +17,5 @@ pub use self::evaluate::Scope;
 pub use self::names::{GITHUB_PROPERTIES, Names, Variable, is_name_character};
 pub use self::parse::unwrapped;
 pub use self::possibility::Possible;
+pub use self::template::Template;
 pub use self::tree::{Comparison, Expr, Function, Key, Kind, Value};

@@ -95,6 +95,32 @@ impl Expr {
         )
     }
 
+    /// The parts that `&&` joins, or else the whole.
+    pub fn conjuncts(&self) -> &[Self] {
+        match &self.kind {
+            Kind::All(parts) => parts,
+            _ => std::slice::from_ref(self),
+        }
+    }
+
+    /// The parts that `||` joins, or else the whole.
+    pub fn disjuncts(&self) -> &[Self] {
+        match &self.kind {
+            Kind::Any(parts) => parts,
+            _ => std::slice::from_ref(self),
+        }
+    }
+
+    /// Whether it asks how other jobs went, by a status function or by `needs.<job>.result`.
+    pub fn is_about_status(&self) -> bool {
+        self.walk().any(|part| {
+            part.is_status_function()
+                || matches!(&part.kind, Kind::Access(root, keys)
+                    if root.path() == Some(vec!["needs"])
+                        && keys.get(1).and_then(Key::name) == Some("result"))
+        })
+    }
+
     pub fn children(&self) -> Vec<&Self> {
         match &self.kind {
             Kind::Literal(_) | Kind::Name(_) => Vec::new(),
