@@ -10,6 +10,7 @@ mod event_name;
 mod expression;
 mod files;
 pub mod gate;
+mod gather;
 mod http;
 mod index;
 mod init;

@@ -1,10 +1,10 @@
 //! Does the gate always run, and does it see every job?
 
 use super::{Findings, Routed};
+use crate::check::model::{Step, Workflow, condition_of};
 use crate::config::Config;
 use crate::text::problem::suggestion;
 use crate::text::yaml::Node;
-use crate::workflow::{Step, Workflow, condition_of};
 
 pub fn check(config: &Config, Routed { workflow, planner }: Routed, findings: &mut Findings) {
     for job in config

@@ -1,6 +1,7 @@
 //! `check`: finds the ways in which routing rots. Each finding's id is a heading in `docs/checks.md`.
 
 mod gating;
+mod model;
 mod obedience;
 mod reachability;
 mod steps;
@@ -11,9 +12,9 @@ use std::sync::Arc;
 
 use anyhow::Result;
 
+use crate::check::model::{Step, Workflow};
 use crate::plan::{OwnFiles, Planner};
 use crate::text::problem::{Problem, Severity, Source};
-use crate::workflow::{Step, Workflow};
 
 pub struct Finding {
     pub id: &'static str,

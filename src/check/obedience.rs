@@ -2,8 +2,8 @@
 
 use super::wiring::{Meaning, Wiring};
 use super::{Findings, Routed};
+use crate::check::model::{Read, Usage};
 use crate::config::{Config, Output};
-use crate::workflow::{Read, Usage};
 
 pub fn check(config: &Config, routed: Routed, findings: &mut Findings) {
     let (wiring, workflow) = (Wiring::new(config, routed), routed.workflow);

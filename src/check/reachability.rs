@@ -110,7 +110,7 @@ pub fn skippable_needs(
         };
         for (id, node) in job.needs().chain(beyond) {
             let Some(needed) = config.job(&id) else {
-                let may_be_skipped = |other: crate::workflow::Job| {
+                let may_be_skipped = |other: crate::check::model::Job| {
                     !other.is(planner.job.id()) && !other.condition_parts().others.is_empty()
                 };
                 if workflow.job(&id).is_some_and(may_be_skipped) {

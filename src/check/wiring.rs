@@ -1,10 +1,10 @@
 //! Does the workflow read what the plan holds?
 
 use super::{Findings, Routed};
+use crate::check::model::{Job, Read, Step};
 use crate::config::{Config, Output};
 use crate::plan::PlanObject;
 use crate::text::problem::Problem;
-use crate::workflow::{Job, Read, Step};
 
 /// A problem, and the id of its finding.
 type Fault = (&'static str, Problem);

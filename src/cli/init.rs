@@ -56,7 +56,7 @@ pub fn run(args: &Args, console: &Console) -> Result<Exit> {
     let mut page = Page::default();
     let mut starter = match (workflows.first(), &args.workflow) {
         (Some(workflow), _) => {
-            let file = &workflow.source.name;
+            let file = workflow.path();
             let steps = init::dorny_steps(workflow).map(|step| read_step(&local, step, console));
             let steps = steps
                 .collect::<Result<Vec<_>>>()
@@ -65,7 +65,7 @@ pub fn run(args: &Args, console: &Console) -> Result<Exit> {
             for other in &workflows[1..] {
                 let command = format!(
                     "ci-router init --workflow {} --config <another file>",
-                    other.source.name
+                    other.path()
                 );
                 page.paragraph(prose![
                     "Another workflow has filters too. To convert them: ",

@@ -14,7 +14,7 @@ use crate::event_name;
 use crate::files;
 use crate::repo::{Checkout, Oid, Repository};
 use crate::text::problem::{Problem, Source};
-use crate::workflow::{Workflow, is_workflow_path};
+use crate::workflow::is_workflow_path;
 
 #[derive(clap::Args)]
 pub struct ConfigArg {
@@ -135,15 +135,9 @@ impl Local {
 
     /// The workflows that plan from this config, whose change means a full run.
     pub fn planning_workflows(&self, config_file: &str) -> Result<Vec<String>> {
-        let plans = |source: &Arc<Source>| {
-            Workflow::read(source).is_ok_and(|workflow| workflow.planner(config_file).is_some())
-        };
-        Ok(self
-            .workflows()?
-            .into_iter()
-            .filter(plans)
-            .map(|source| source.name.clone())
-            .collect())
+        let definitions = crate::gather::definitions::read_from_disk(&self.root, []);
+        let paths = definitions.planning_from(config_file).into_iter();
+        Ok(paths.map(str::to_owned).collect())
     }
 
     pub fn context(&self, event: &str) -> Json {

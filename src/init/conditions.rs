@@ -1,12 +1,40 @@
 //! Rewrites a job's `if` over dorny/paths-filter's outputs as a condition over filters.
 
-use github_actions_expressions::{Expr, SpannedExpr, call::Function, literal::Literal, op::BinOp};
-
 use super::is_identifier;
-use crate::expression::{self, Condition, Names, unwrapped};
+use crate::expression::{Comparison, Condition, Expr, Function, Kind, Names};
 use crate::text::problem::Source;
-use crate::text::yaml::Node;
-use crate::workflow::{Job, Read, Workflow, condition_of};
+use crate::workflow::{Job, Value, Workflow};
+
+/// `needs.<owner>.outputs.<output>` or `steps.<owner>.outputs.<output>`. Names are in lower case.
+#[derive(Clone)]
+pub struct Read {
+    from_step: bool,
+    pub owner: String,
+    pub output: String,
+    is_parsed: bool,
+}
+
+impl Read {
+    /// The read that an expression consists of.
+    pub fn of(expression: &Expr) -> Option<Self> {
+        if let Kind::Call(Function::FromJSON, arguments) = &expression.kind {
+            let read = Self::of(&arguments.first()?.disjuncts()[0])?;
+            return Some(Self {
+                is_parsed: true,
+                ..read
+            });
+        }
+        let [root @ ("needs" | "steps"), owner, "outputs", output] = expression.path()?[..] else {
+            return None;
+        };
+        Some(Self {
+            from_step: root == "steps",
+            owner: owner.to_owned(),
+            output: output.to_owned(),
+            is_parsed: false,
+        })
+    }
+}
 
 /// A condition under construction, which simplifies as it is built.
 #[derive(Clone, PartialEq)]
@@ -70,47 +98,50 @@ pub struct Translator<'a> {
 
 impl Translator<'_> {
     /// The condition for the `if` of a job or a step being `wanted`.
-    pub fn condition(&mut self, node: Option<&Node>, wanted: bool) -> Logic {
-        let Some(text) = node.and_then(condition_of) else {
+    pub fn condition(&mut self, holder: Option<Value>, wanted: bool) -> Logic {
+        let Some(condition) = holder.and_then(|holder| holder.get("if")) else {
             return Logic::Constant(wanted);
         };
-        match expression::parse(&text) {
-            Ok(tree) => self.logic(&tree, wanted, None),
-            Err(_) => self.give_up(&text),
+        match (condition.expression(), condition.text()) {
+            (Some(tree), _) => self.logic(tree, wanted, None),
+            (None, Some(text)) => self.give_up(&text),
+            (None, None) => Logic::Constant(wanted),
         }
     }
 
     /// The condition for `expression` being `wanted`. `host` is the job whose `outputs` it stands in.
-    fn logic(&mut self, expression: &SpannedExpr, wanted: bool, host: Option<Job>) -> Logic {
-        let raw = expression.origin.raw;
-        let translated = match &expression.inner {
-            Expr::UnExpr { expr, .. } => Some(self.logic(expr, !wanted, host)),
-            Expr::BinExpr(binary) if matches!(binary.op, BinOp::And | BinOp::Or) => {
-                let parts = [&binary.lhs, &binary.rhs].map(|part| self.logic(part, wanted, host));
-                Some(Logic::join((binary.op == BinOp::And) == wanted, parts))
+    fn logic(&mut self, expression: &Expr, wanted: bool, host: Option<Job>) -> Logic {
+        let raw = expression.text();
+        let translated = match &expression.kind {
+            Kind::Not(inner) => Some(self.logic(inner, !wanted, host)),
+            Kind::All(parts) | Kind::Any(parts) => {
+                let is_all = matches!(expression.kind, Kind::All(_));
+                let parts: Vec<_> = parts
+                    .iter()
+                    .map(|part| self.logic(part, wanted, host))
+                    .collect();
+                Some(Logic::join(is_all == wanted, parts))
             }
-            Expr::BinExpr(binary) if matches!(binary.op, BinOp::Eq | BinOp::Neq) => {
-                [(&binary.lhs, &binary.rhs), (&binary.rhs, &binary.lhs)]
+            Kind::Compare(left, comparison @ (Comparison::Equal | Comparison::NotEqual), right) => {
+                [(left, right), (right, left)]
                     .into_iter()
                     .find_map(|(read, literal)| {
-                        let value: bool = text_of(literal)?.parse().ok()?;
+                        let value: bool = literal.as_string()?.parse().ok()?;
                         self.output(
                             &Read::of(read)?,
-                            (value == (binary.op == BinOp::Eq)) == wanted,
+                            (value == (*comparison == Comparison::Equal)) == wanted,
                             host,
                         )
                     })
             }
             // The workflow keeps these.
-            Expr::Call(call) if expression::is_status_function(&call.func) => {
-                Some(Logic::Constant(true))
-            }
-            Expr::Call(call) if call.func == Function::Contains => {
-                let list = Read::of(&call.args[0]).zip(text_of(&call.args[1]));
+            _ if expression.is_status_function() => Some(Logic::Constant(true)),
+            Kind::Call(Function::Contains, arguments) => {
+                let list = Read::of(&arguments[0]).zip(arguments[1].as_string());
                 list.and_then(|(list, name)| self.member_of_changes(&list, name, wanted, host))
             }
-            other => Read::of(other)
-                .filter(|read| read.fields.is_some())
+            _ => Read::of(expression)
+                .filter(|read| read.is_parsed)
                 .and_then(|read| self.output(&read, wanted, host)),
         };
         let about_the_event = || {
@@ -147,28 +178,25 @@ impl Translator<'_> {
             return Some(Logic::join(false, atoms.into_iter().map(Logic::Atom)));
         }
         let host = self.workflow.job(&read.owner)?;
-        let text = host.node.get("outputs")?.get(&read.output)?.text()?;
-        let tree = expression::parse(unwrapped(&text)).ok()?;
-        Some(self.value(&tree, wanted, host))
+        let tree = host.value.at(&["outputs", &read.output])?.expression()?;
+        Some(self.value(tree, wanted, host))
     }
 
     /// As `logic`, for an expression whose value is the text 'true' or 'false'.
-    fn value(&mut self, expression: &SpannedExpr, wanted: bool, host: Job) -> Logic {
+    fn value(&mut self, expression: &Expr, wanted: bool, host: Job) -> Logic {
         if let Some(logic) =
             Read::of(expression).and_then(|read| self.output(&read, wanted, Some(host)))
         {
             return logic;
         }
-        match &expression.inner {
+        match expression.disjuncts() {
             // `steps.a.outputs.b || 'true'` has a default for when the step's own `if` skips it.
-            Expr::BinExpr(binary)
-                if let (BinOp::Or, Some(read)) = (&binary.op, Read::of(&binary.lhs)) =>
-            {
+            [own, default] if let Some(read) = Read::of(own) => {
                 let step = host.step(&read.owner);
                 let [runs, is_skipped] =
-                    [true, false].map(|runs| self.condition(step.map(|step| step.node), runs));
-                let own = self.value(&binary.lhs, wanted, host);
-                let default = self.value(&binary.rhs, wanted, host);
+                    [true, false].map(|runs| self.condition(step.map(|step| step.value), runs));
+                let own = self.value(own, wanted, host);
+                let default = self.value(default, wanted, host);
                 let own = if default == Logic::Constant(true) {
                     own
                 } else {
@@ -176,11 +204,14 @@ impl Translator<'_> {
                 };
                 Logic::join(false, [own, Logic::join(true, [is_skipped, default])])
             }
-            Expr::BinExpr(binary) if binary.op == BinOp::Or => Logic::join(
-                !wanted,
-                [&binary.lhs, &binary.rhs].map(|part| self.value(part, wanted, host)),
-            ),
-            _ if let Some(text) = text_of(expression) => {
+            parts @ [_, _, ..] => {
+                let parts: Vec<_> = parts
+                    .iter()
+                    .map(|part| self.value(part, wanted, host))
+                    .collect();
+                Logic::join(!wanted, parts)
+            }
+            _ if let Some(text) = expression.as_string() => {
                 Logic::Constant((text == "true") == wanted)
             }
             _ => self.logic(expression, wanted, Some(host)),
@@ -200,7 +231,7 @@ impl Translator<'_> {
                 let host = self.workflow.job(&list.owner)?;
                 (
                     host,
-                    Read::of_value(host.node.get("outputs")?.get(&list.output)?)?,
+                    Read::of(host.value.at(&["outputs", &list.output])?.expression()?)?,
                 )
             }
         };
@@ -220,13 +251,5 @@ impl Translator<'_> {
         self.unknown
             .push(raw.split_whitespace().collect::<Vec<_>>().join(" "));
         Logic::Constant(true)
-    }
-}
-
-fn text_of<'a>(expression: &'a Expr) -> Option<&'a str> {
-    if let Expr::Literal(Literal::String(text)) = expression {
-        Some(text)
-    } else {
-        None
     }
 }

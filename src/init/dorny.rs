@@ -2,12 +2,11 @@
 
 use indexmap::IndexMap;
 
-use super::conditions::{Logic, Translator};
+use super::conditions::{Logic, Read, Translator};
 use super::patterns::list_items;
 use super::{HEADER, JobLines, SIZE, Starter, is_identifier, quoted, unique};
 use crate::config::{Config, Filter};
-use crate::text::yaml::Node;
-use crate::workflow::{Job, Read, Step, Workflow};
+use crate::workflow::{Access, Job, Step, Value, Workflow};
 
 pub struct DornyStep<'w> {
     pub step: Step<'w>,
@@ -16,10 +15,10 @@ pub struct DornyStep<'w> {
 
 pub fn dorny_steps(workflow: &Workflow) -> impl Iterator<Item = Step<'_>> {
     let is_dorny = |step: &Step| {
-        step.is_named_ci_router()
+        step.router_entry().is_some()
             || step
-                .action()
-                .is_some_and(|action| action.ends_with("/paths-filter"))
+                .uses()
+                .is_some_and(|action| action.as_str().ends_with("/paths-filter"))
     };
     workflow
         .steps()
@@ -78,7 +77,7 @@ pub fn from_dorny(workflow: &Workflow, steps: &[DornyStep]) -> Starter {
             (
                 job.id().to_lowercase(),
                 (
-                    translator.condition(Some(job.node), true),
+                    translator.condition(Some(job.value), true),
                     std::mem::take(&mut translator.unknown),
                 ),
             )
@@ -91,7 +90,7 @@ pub fn from_dorny(workflow: &Workflow, steps: &[DornyStep]) -> Starter {
 
     let mut config = format!(
         "{HEADER}\n# From the paths filter in {}. Here, a leading `!` always excludes.\nfilters:\n",
-        workflow.source.name
+        workflow.path()
     );
     config.extend(filters.iter().map(filter_lines));
     if !jobs.is_empty() {
@@ -114,9 +113,14 @@ jobs:
         needs: job.needs().map(|(id, _)| id).collect(),
         status_guards: job
             .condition_parts()
-            .status
-            .into_iter()
-            .filter(|part| Read::in_condition(part).is_empty())
+            .iter()
+            .filter(|part| {
+                part.is_about_status() && part.walk().all(|part| Read::of(part).is_none())
+            })
+            .map(|part| match part.disjuncts() {
+                [_, _, ..] if job.condition_parts().len() == 1 => format!("({})", part.text()),
+                _ => part.text().to_owned(),
+            })
             .collect(),
         always_runs: job.survives_a_skip()
             && own[&job.id().to_lowercase()].0 == Logic::Constant(true),
@@ -125,7 +129,7 @@ jobs:
     let kept_inputs = ["base", "ref", "list-files", "token", "working-directory"].into_iter();
     Starter {
         config,
-        notes: notes(workflow, steps, !jobs.is_empty()),
+        notes: notes(steps, !jobs.is_empty()),
         planner_inputs: kept_inputs
             .filter_map(|name| Some((name, steps[0].step.input(name)?)))
             .collect(),
@@ -136,7 +140,7 @@ jobs:
     }
 }
 
-fn notes(workflow: &Workflow, steps: &[DornyStep], has_jobs: bool) -> Vec<&'static str> {
+fn notes(steps: &[DornyStep], has_jobs: bool) -> Vec<&'static str> {
     let first = steps[0].step;
     let notes = [
         (
@@ -148,7 +152,7 @@ fn notes(workflow: &Workflow, steps: &[DornyStep], has_jobs: bool) -> Vec<&'stat
             "All the workflow's filters are now outputs of that one step; remove the other filter steps.",
         ),
         (
-            workflow.permissions_without_contents(first.job).is_some(),
+            first.job.access("contents") == Some(Access::None),
             "Add contents: read to the planner job's permissions.",
         ),
         (
@@ -237,21 +241,19 @@ fn passed_on(
     step_id: &str,
     filter_name: &dyn Fn(&str, &str, &str) -> Option<String>,
 ) -> Vec<String> {
-    let line = |name: &str, value: &Node| {
-        let filter = Read::of_value(value)
+    let line = |name: &str, value: Value| {
+        let filter = value
+            .expression()
+            .and_then(Read::of)
             .and_then(|read| filter_name(planner.id(), &read.owner, &read.output));
         Some(match filter.filter(|filter| is_identifier(filter)) {
             Some(filter) => format!("{name}: ${{{{ steps.{step_id}.outputs.{filter} }}}}"),
             None => format!("{name}: {}", quoted(value.text()?.trim())),
         })
     };
-    let outputs = planner
-        .node
-        .get("outputs")
-        .into_iter()
-        .flat_map(Node::entries);
+    let outputs = planner.value.entries_of("outputs");
     outputs
-        .filter(|(name, _)| name.value != "plan")
-        .filter_map(|(name, value)| line(&name.value, value))
+        .filter(|output| output.name() != "plan")
+        .filter_map(|output| line(output.name(), output))
         .collect()
 }

@@ -1,269 +1,147 @@
-//! A workflow file, as far as `check` and `init` need to understand one.
+//! GitHub's workflows and local actions, as far as the planner, `check` and `init` need to understand them.
+//!
+//! - One file: a `Workflow` has `Job`s, which have `Step`s. All are views of the `Value`s of a `Document`.
+//! - Many files: `Definitions` holds them, and a `Run` follows `uses` from one to the next.
+//! - Across a run: a `Term` is what an expression comes to once outputs and inputs are followed to their source,
+//!   a `RouterStep` is a step of ci-router, and an `Outline` says which files define which job.
 
-mod reads;
+mod definitions;
+mod document;
+mod job;
+mod outline;
+mod router_step;
+mod run;
+mod step;
+mod term;
+mod trace;
+mod uses;
 
 use std::sync::Arc;
 
-use github_actions_expressions::{Expr, SpannedExpr, op::BinOp};
+use foldhash::HashMap;
+use indexmap::IndexSet;
 
-pub use self::reads::{Read, Usage};
-use crate::config::DEFAULT_PATH;
-use crate::expression::{self, path_of, unwrapped};
-use crate::text::problem::{Place, Problem, Source};
-use crate::text::yaml::{self, Located, Node};
+pub use self::{
+    definitions::{Definitions, Text},
+    document::{Document, Value},
+    job::{Access, Job},
+    outline::{ACTION_FILES, Footprint, Outline},
+    router_step::{Command, Entry, RouterStep},
+    run::{Expansion, Run, RunJob, RunStep},
+    step::Step,
+    term::{DeadEnd, Name, OutputRead, Term},
+    uses::Uses,
+};
+use crate::text::problem::{Problem, Source};
+
+pub const WORKFLOWS_DIRECTORY: &str = ".github/workflows";
 
 /// The id that the docs give the planner's step.
 pub const PLANNER_STEP: &str = "route";
 
 pub fn is_workflow_path(path: &[u8]) -> bool {
-    let name = path.strip_prefix(b".github/workflows/");
+    let name = uses::relative_to(path, WORKFLOWS_DIRECTORY.as_bytes());
     name.is_some_and(|name| {
         !name.contains(&b'/') && (name.ends_with(b".yml") || name.ends_with(b".yaml"))
     })
 }
 
 pub struct Workflow {
-    pub source: Arc<Source>,
-    pub root: Node,
-}
-
-#[derive(Clone, Copy)]
-pub struct Job<'w> {
-    pub key: &'w Located<String>,
-    pub node: &'w Node,
-}
-
-#[derive(Clone, Copy)]
-pub struct Step<'w> {
-    pub job: Job<'w>,
-    pub node: &'w Node,
-}
-
-/// The parts of an `if` that `&&` joins.
-#[derive(Default)]
-pub struct ConditionParts {
-    /// Those about other jobs' status.
-    pub status: Vec<String>,
-    pub others: Vec<String>,
+    pub document: Document,
+    /// Each job's position under `jobs`, by its id in lower case.
+    positions: HashMap<String, usize>,
 }
 
 impl Workflow {
     pub fn read(source: &Arc<Source>) -> Result<Self, Problem> {
+        let document = Document::read(source)?;
+        let jobs = document.root().entries_of("jobs");
+        let positions = jobs.map(|job| job.name().to_lowercase()).zip(0..).collect();
         Ok(Self {
-            source: Arc::clone(source),
-            root: yaml::parse(source)?,
+            document,
+            positions,
         })
     }
 
-    pub fn place<T>(&self, located: &Located<T>) -> Place {
-        self.source.place(located.bytes.clone())
+    pub fn path(&self) -> &str {
+        &self.document.source.name
+    }
+
+    pub fn root(&self) -> Value<'_> {
+        self.document.root()
     }
 
     pub fn jobs(&self) -> impl Iterator<Item = Job<'_>> {
-        self.root
-            .get("jobs")
-            .into_iter()
-            .flat_map(Node::entries)
-            .map(|(key, node)| Job { key, node })
+        self.root().entries_of("jobs").map(|value| Job {
+            workflow: self,
+            value,
+        })
     }
 
     pub fn job(&self, id: &str) -> Option<Job<'_>> {
-        self.jobs().find(|job| job.is(id))
+        let position = *self.positions.get(&id.to_lowercase())?;
+        Some(Job {
+            workflow: self,
+            value: self.root().get("jobs")?.nth_entry(position)?,
+        })
     }
 
     pub fn steps(&self) -> impl Iterator<Item = Step<'_>> {
         self.jobs().flat_map(Job::steps)
     }
 
-    pub fn gate(&self) -> Option<Step<'_>> {
-        let is_ours = |step: &Step| step.is_named_ci_router() || step.input("needs").is_some();
-        self.steps().find(|step| {
-            step.input("command")
-                .is_some_and(|command| command == "gate")
-                && is_ours(step)
-        })
+    /// The events under `on`, each with its settings. One that is merely listed has none.
+    pub fn triggers(&self) -> Vec<(String, Value<'_>)> {
+        let on = self.root().get("on").into_iter();
+        let listed = on.flat_map(Value::items);
+        let listed = listed.filter_map(|event| Some((event.text()?, event)));
+        let configured = self.root().entries_of("on");
+        let configured = configured.map(|event| (event.name().to_owned(), event));
+        listed.chain(configured).collect()
     }
 
-    /// The step that plans from the config at this path.
-    pub fn planner(&self, config_file: &str) -> Option<Step<'_>> {
-        // A fork or a local copy goes by another name, which the gate gives away.
-        let gate_action = self.gate().and_then(|gate| gate.action());
-        self.steps().find(|step| {
-            (step.is_named_ci_router() || gate_action.is_some() && step.action() == gate_action)
-                && step
-                    .input("command")
-                    .is_none_or(|command| command == "plan")
-                && step.input("filters").is_none()
-                && step
-                    .input("config")
-                    .as_deref()
-                    .unwrap_or(DEFAULT_PATH)
-                    .trim_start_matches("./")
-                    == config_file
-        })
+    pub fn trigger(&self, event: &str) -> Option<Value<'_>> {
+        let mut triggers = self.triggers().into_iter();
+        triggers.find_map(|(name, settings)| (name == event).then_some(settings))
     }
 
-    /// The `permissions` that apply to the job, if they do not let it read the repository.
-    pub fn permissions_without_contents<'a>(
-        &'a self,
-        job: Job<'a>,
-    ) -> Option<&'a (Located<String>, Node)> {
-        let may_read = |node: &Node| {
-            node.get("contents")
-                .unwrap_or(node)
-                .text()
-                .is_some_and(|level| level != "none")
-        };
-        job.node
-            .entry("permissions")
-            .or(self.root.entry("permissions"))
-            .filter(|(_, permissions)| !may_read(permissions))
+    /// Whether nothing but another workflow's call starts it.
+    pub fn is_only_called(&self) -> bool {
+        matches!(&self.triggers()[..], [(event, _)] if event == "workflow_call")
     }
 
     /// The ids of all the jobs that `job` waits for, directly or not, in lower case.
-    pub fn upstream(&self, job: Job) -> indexmap::IndexSet<String> {
-        let mut found: indexmap::IndexSet<String> =
-            job.needs().map(|(id, _)| id.to_lowercase()).collect();
+    pub fn upstream(&self, job: Job) -> IndexSet<String> {
+        let mut found: IndexSet<String> = job.needs().map(|(id, _)| id.to_lowercase()).collect();
         let mut next = 0;
         while let Some(id) = found.get_index(next) {
-            found.extend(
-                self.job(id)
-                    .into_iter()
-                    .flat_map(Job::needs)
-                    .map(|(id, _)| id.to_lowercase()),
-            );
+            if let Some(needed) = self.job(id) {
+                found.extend(needed.needs().map(|(id, _)| id.to_lowercase()));
+            }
             next += 1;
         }
         found
     }
-}
 
-impl<'w> Job<'w> {
-    pub fn id(self) -> &'w str {
-        &self.key.value
-    }
-
-    pub fn is(self, id: &str) -> bool {
-        self.id().eq_ignore_ascii_case(id)
-    }
-
-    fn steps(self) -> impl Iterator<Item = Step<'w>> {
-        self.node
-            .get("steps")
-            .into_iter()
-            .flat_map(Node::items)
-            .map(move |node| Step { job: self, node })
-    }
-
-    pub fn step(self, id: &str) -> Option<Step<'w>> {
-        self.steps().find(|step| step.is(id))
-    }
-
-    pub fn needs(self) -> impl Iterator<Item = (String, &'w Node)> {
-        self.node
-            .get("needs")
-            .into_iter()
-            .flat_map(Node::items)
-            .filter_map(|node| Some((node.text()?, node)))
-    }
-
-    pub fn needs_directly(self, id: &str) -> bool {
-        self.needs().any(|(need, _)| need.eq_ignore_ascii_case(id))
-    }
-
-    pub fn condition(self) -> Option<String> {
-        condition_of(self.node)
-    }
-
-    pub fn condition_parts(self) -> ConditionParts {
-        fn split<'a>(expression: &'a SpannedExpr<'a>) -> Vec<&'a SpannedExpr<'a>> {
-            match &expression.inner {
-                Expr::BinExpr(binary) if binary.op == BinOp::And => {
-                    [split(&binary.lhs), split(&binary.rhs)].concat()
-                }
-                _ => vec![expression],
+    /// The ids of all the jobs that wait for one of `jobs`, directly or not, in lower case.
+    pub fn downstream<'w>(&self, jobs: impl IntoIterator<Item = Job<'w>>) -> IndexSet<String> {
+        let mut dependants: HashMap<String, Vec<String>> = HashMap::default();
+        for job in self.jobs() {
+            for (needed, _) in job.needs() {
+                let entry = dependants.entry(needed.to_lowercase()).or_default();
+                entry.push(job.id().to_lowercase());
             }
         }
-        fn is_about_status(expression: &SpannedExpr) -> bool {
-            matches!(&expression.inner, Expr::Call(call) if expression::is_status_function(&call.func))
-                || path_of(expression).is_some_and(
-                    |path| matches!(&path[..], [needs, _, result] if needs == "needs" && result == "result"),
-                )
-                || expression::children(expression).into_iter().any(is_about_status)
-        }
-        let text = self.condition().unwrap_or_default();
-        let Ok(tree) = expression::parse(&text) else {
-            return Default::default();
-        };
-        let spelled = |part: &SpannedExpr| match &part.inner {
-            Expr::BinExpr(binary) if binary.op == BinOp::Or && part.origin.raw == text => {
-                format!("({text})")
-            }
-            _ => part.origin.raw.to_owned(),
-        };
-        let (status, others): (Vec<_>, Vec<_>) = split(&tree)
+        let mut found = IndexSet::new();
+        let mut pending: Vec<String> = jobs
             .into_iter()
-            .partition(|part| is_about_status(part));
-        ConditionParts {
-            status: status.into_iter().map(spelled).collect(),
-            others: others.into_iter().map(spelled).collect(),
+            .map(|job| job.id().to_lowercase())
+            .collect();
+        while let Some(id) = pending.pop() {
+            let waiting = dependants.remove(&id).unwrap_or_default();
+            found.extend(waiting.iter().cloned());
+            pending.extend(waiting);
         }
+        found
     }
-
-    /// Whether its `if` lets it run after a job that it needs was skipped.
-    pub fn survives_a_skip(self) -> bool {
-        let status = self.condition_parts().status.concat().to_lowercase();
-        ["always(", "cancelled(", "failure("]
-            .iter()
-            .any(|call| status.contains(call))
-    }
-}
-
-impl Step<'_> {
-    pub fn id(&self) -> Option<String> {
-        self.node.get("id")?.text()
-    }
-
-    /// Its id, or the one to give it as the planner.
-    pub fn planner_id(&self) -> String {
-        self.id().unwrap_or_else(|| PLANNER_STEP.to_owned())
-    }
-
-    pub fn is(&self, id: &str) -> bool {
-        self.id().is_some_and(|own| own.eq_ignore_ascii_case(id))
-    }
-
-    /// Its `uses`, without the version and in lower case.
-    pub fn action(&self) -> Option<String> {
-        Some(
-            self.node
-                .get("uses")?
-                .text()?
-                .split('@')
-                .next()?
-                .to_lowercase(),
-        )
-    }
-
-    pub fn input(&self, name: &str) -> Option<String> {
-        self.node
-            .get("with")?
-            .get(name)?
-            .text()
-            .filter(|text| !text.trim().is_empty())
-    }
-
-    pub fn is_named_ci_router(&self) -> bool {
-        self.action().is_some_and(|action| {
-            action
-                .rsplit('/')
-                .next()
-                .is_some_and(|name| name.starts_with("ci-router"))
-        })
-    }
-}
-
-/// The `if` of a job or a step.
-pub fn condition_of(node: &Node) -> Option<String> {
-    Some(unwrapped(&node.get("if")?.text()?).to_owned())
 }

@@ -1,0 +1,3 @@
+//! The reading that a plan needs, done before anything is matched or selected.
+
+pub mod definitions;

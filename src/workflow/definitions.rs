@@ -1,0 +1,123 @@
+//! The workflows and local actions of one commit or working tree.
+
+use std::{
+    cell::OnceCell,
+    collections::{BTreeMap, BTreeSet},
+    sync::Arc,
+};
+
+use super::{Document, Outline, Run, Workflow};
+use crate::text::problem::{Problem, Source};
+
+/// The text of a file, or the reason why it cannot be had.
+pub type Text = Result<Arc<Source>, Problem>;
+
+/// Each file is parsed when it is first asked for.
+#[derive(Default)]
+pub struct Definitions {
+    workflows: BTreeMap<String, File<Workflow>>,
+    /// By directory. None where there is no `action.yml`, as for an action that an earlier step downloads.
+    actions: BTreeMap<String, Option<File<Document>>>,
+}
+
+struct File<T> {
+    text: Text,
+    parsed: OnceCell<Result<T, Problem>>,
+}
+
+impl<T> File<T> {
+    fn new(text: Text) -> Self {
+        Self {
+            text,
+            parsed: OnceCell::new(),
+        }
+    }
+
+    fn parsed(&self, parse: fn(&Arc<Source>) -> Result<T, Problem>) -> Result<&T, &Problem> {
+        let source = self.text.as_ref()?;
+        self.parsed.get_or_init(|| parse(source)).as_ref()
+    }
+}
+
+impl Definitions {
+    pub fn add_workflow(&mut self, path: String, text: Text) {
+        self.workflows.insert(path, File::new(text));
+    }
+
+    pub fn add_action(&mut self, directory: String, text: Option<Text>) {
+        self.actions.insert(directory, text.map(File::new));
+    }
+
+    /// The directories of the actions that a workflow is known to use, and that have yet to be added.
+    /// Adding them may bring more to light.
+    pub fn actions_to_add(&self, workflow: &str) -> BTreeSet<String> {
+        let Ok(run) = self.run(workflow) else {
+            return BTreeSet::new();
+        };
+        let steps = run.expand().steps;
+        let used = steps.iter().filter_map(|step| step.action_directory());
+        used.filter(|directory| !self.actions.contains_key(directory))
+            .collect()
+    }
+
+    pub fn workflow_paths(&self) -> impl Iterator<Item = &str> {
+        self.workflows.keys().map(String::as_str)
+    }
+
+    /// None if there is no such file.
+    pub fn workflow(&self, path: &str) -> Option<Result<&Workflow, &Problem>> {
+        Some(self.workflows.get(path)?.parsed(Workflow::read))
+    }
+
+    /// The `action.yml` in a directory. None if there is no such file.
+    pub fn action(&self, directory: &str) -> Option<Result<&Document, &Problem>> {
+        let file = self.actions.get(directory)?.as_ref()?;
+        Some(file.parsed(Document::read))
+    }
+
+    /// The workflow at this path, as an event starts it.
+    pub fn run(&self, path: &str) -> Result<Run<'_>, Problem> {
+        match self.workflow(path) {
+            Some(Ok(workflow)) => Ok(Run::new(self, workflow)),
+            Some(Err(problem)) => Err(problem.clone()),
+            None => Err(Problem::new(format!("there is no workflow {path}"))),
+        }
+    }
+
+    /// What the planner needs to know of the running workflow.
+    pub fn outline(&self, running: &str) -> Result<Outline, Problem> {
+        Ok(Outline::of(&self.run(running)?))
+    }
+
+    /// Whether a workflow other than the running one is known to have a job with this id.
+    pub fn has_job_elsewhere(&self, running: &str, id: &str) -> bool {
+        let others = self.workflow_paths().filter(|&path| path != running);
+        others
+            .filter_map(|path| self.workflow(path)?.ok())
+            .any(|workflow| workflow.job(id).is_some())
+    }
+
+    /// The workflows that plan from this config, themselves or through what they use. One that only another
+    /// workflow here starts is left out: it is part of its caller.
+    pub fn planning_from(&self, config: &str) -> Vec<&str> {
+        let plans = |run: &Run| run.expand().planner(config).is_some();
+        self.entry_points()
+            .filter(|path| self.run(path).is_ok_and(|run| plans(&run)))
+            .collect()
+    }
+
+    /// The workflows that something other than a call from this repository can start.
+    pub fn entry_points(&self) -> impl Iterator<Item = &str> {
+        let readable = || {
+            self.workflow_paths()
+                .filter_map(|path| Some((path, self.workflow(path)?.ok()?)))
+        };
+        let called: BTreeSet<String> = readable()
+            .flat_map(|(_, workflow)| workflow.jobs())
+            .filter_map(|job| job.called_path())
+            .collect();
+        readable()
+            .filter(move |(path, workflow)| !(workflow.is_only_called() && called.contains(*path)))
+            .map(|(path, _)| path)
+    }
+}

@@ -1,0 +1,158 @@
+//! Which files define each job of a run, so that a change to one of them can select the job.
+
+use std::collections::BTreeSet;
+
+use foldhash::HashMap;
+
+use super::run::MAX_EXPANDED;
+use super::uses::relative_to;
+use super::{Command, Run, RunJob, RunStep};
+use crate::text::problem::Problem;
+
+/// The names that an action's file may have, in the order that GitHub tries them.
+pub const ACTION_FILES: [&str; 2] = ["action.yml", "action.yaml"];
+
+/// The jobs of a workflow and of those that it calls.
+#[derive(Clone, Debug, Default)]
+pub struct Outline {
+    /// By id in lower case. Jobs of several workflows can have one id, and then share an entry.
+    jobs: HashMap<String, Footprint>,
+    /// Of the jobs that hold the planner and the gate.
+    pub routing: Footprint,
+    /// A called workflow could not be read, so there may be more jobs.
+    may_have_more_jobs: bool,
+}
+
+/// The called workflows and local actions that define a job. The running workflow's own file is not among them.
+#[derive(Clone, Debug, Default)]
+pub struct Footprint {
+    /// Files, and directories with all that they hold.
+    pub paths: BTreeSet<String>,
+    /// Why there may be more paths than these.
+    pub unreadable: Option<Problem>,
+}
+
+impl Outline {
+    pub(super) fn of(run: &Run) -> Self {
+        let expansion = run.expand();
+        let routers = expansion.router_steps();
+        let holds = |command| routers.iter().any(|router| router.may_run(command));
+        let is_routing = |job: &RunJob| {
+            let mut own = routers.iter().filter(|router| router.step.job == *job);
+            own.any(|router| router.may_run(Command::Plan) || router.may_run(Command::Gate))
+        };
+
+        let mut outline = Self::default();
+        let mut first_unreadable = None;
+        for job in &expansion.jobs {
+            let own_files = Footprint::of_own_workflow(job);
+            outline.entry(job).add(&own_files);
+            if is_routing(job) {
+                outline.routing.add(&own_files);
+            }
+            let call = Footprint::of_call(job);
+            outline.may_have_more_jobs |= call.unreadable.is_some();
+            outline.add_to_job_and_callers(job, &call);
+            first_unreadable = first_unreadable.or(call.unreadable);
+        }
+        for step in &expansion.steps {
+            let Some(action) = Footprint::of_action(step) else {
+                continue;
+            };
+            outline.add_to_job_and_callers(&step.job, &action);
+            if is_routing(&step.job) {
+                outline.routing.add(&action);
+            }
+            first_unreadable = first_unreadable.or(action.unreadable);
+        }
+
+        if expansion.is_cut_short() {
+            outline.may_have_more_jobs = true;
+            outline.routing.unreadable = Some(Problem::new(format!(
+                "{} has more than {MAX_EXPANDED} jobs or steps, with all that it calls",
+                run.workflow.path()
+            )));
+        } else if !holds(Command::Plan) || !holds(Command::Gate) {
+            // The one that was not found may be in the file that could not be read.
+            outline.routing.unreadable = first_unreadable;
+        }
+        outline
+    }
+
+    /// True also when that cannot be ruled out.
+    pub fn has_job(&self, id: &str) -> bool {
+        self.may_have_more_jobs || self.job(id).is_some()
+    }
+
+    pub fn job(&self, id: &str) -> Option<&Footprint> {
+        self.jobs.get(&id.to_lowercase())
+    }
+
+    fn entry(&mut self, job: &RunJob) -> &mut Footprint {
+        self.jobs.entry(job.id().to_lowercase()).or_default()
+    }
+
+    fn add_to_job_and_callers(&mut self, job: &RunJob, footprint: &Footprint) {
+        for job in job.with_callers() {
+            self.entry(job).add(footprint);
+        }
+    }
+}
+
+impl Footprint {
+    /// Whether a change to this path changes the job. A submodule or a link that a path passes through counts too.
+    pub fn contains(&self, changed: &[u8]) -> bool {
+        let mut paths = self.paths.iter().map(String::as_bytes);
+        paths.any(|path| {
+            relative_to(changed, path)
+                .or(relative_to(path, changed))
+                .is_some()
+        })
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.paths.is_empty()
+    }
+
+    /// The called workflow that holds a job, and those through which it is called.
+    fn of_own_workflow(job: &RunJob) -> Self {
+        let callers = job.with_callers().skip(1);
+        Self {
+            paths: callers.filter_map(|job| job.called_path()).collect(),
+            unreadable: None,
+        }
+    }
+
+    fn of_call(job: &RunJob) -> Self {
+        let Some(path) = job.called_path() else {
+            return Self::default();
+        };
+        let workflow = job.run.definitions.workflow(&path);
+        Self {
+            paths: [path].into(),
+            unreadable: workflow.and_then(Result::err).cloned(),
+        }
+    }
+
+    fn of_action(step: &RunStep) -> Option<Self> {
+        let directory = step.action_directory()?;
+        let action = step.job.run.definitions.action(&directory);
+        // The root holds everything, so an action there would be changed by every commit.
+        let paths = if directory.is_empty() {
+            ACTION_FILES.map(str::to_owned).into()
+        } else {
+            [directory].into()
+        };
+        Some(Self {
+            paths,
+            unreadable: action.and_then(Result::err).cloned(),
+        })
+    }
+
+    fn add(&mut self, other: &Self) {
+        self.paths.extend(other.paths.iter().cloned());
+        if self.unreadable.is_none() {
+            self.unreadable.clone_from(&other.unreadable);
+        }
+    }
+}

@@ -1,0 +1,197 @@
+//! A workflow as it runs: with the workflows that it calls and the composite actions that it uses.
+//!
+//! One file can be called from many places with different inputs, so each job and step here knows how it was
+//! reached.
+
+use std::{iter, ops::Deref, rc::Rc};
+
+use super::uses::Uses;
+use super::{Definitions, Document, Job, Step, Workflow};
+
+/// Calls can multiply jobs and steps without end. GitHub's own limits stop far below this.
+pub const MAX_EXPANDED: usize = 200_000;
+
+/// A workflow, started by an event or called by a job.
+#[derive(Clone)]
+pub struct Run<'w> {
+    pub definitions: &'w Definitions,
+    pub workflow: &'w Workflow,
+    pub caller: Option<Rc<RunJob<'w>>>,
+}
+
+#[derive(Clone)]
+pub struct RunJob<'w> {
+    pub run: Run<'w>,
+    job: Job<'w>,
+}
+
+#[derive(Clone)]
+pub struct RunStep<'w> {
+    pub job: RunJob<'w>,
+    /// The step that uses the composite action which this one is part of.
+    pub user: Option<Rc<RunStep<'w>>>,
+    step: Step<'w>,
+}
+
+/// All the jobs and steps of a run, the least deeply nested first.
+pub struct Expansion<'w> {
+    pub jobs: Vec<RunJob<'w>>,
+    pub steps: Vec<RunStep<'w>>,
+}
+
+impl<'w> Run<'w> {
+    pub(super) fn new(definitions: &'w Definitions, workflow: &'w Workflow) -> Self {
+        Self {
+            definitions,
+            workflow,
+            caller: None,
+        }
+    }
+
+    pub fn jobs(&self) -> impl Iterator<Item = RunJob<'w>> {
+        self.workflow.jobs().map(|job| self.running(job))
+    }
+
+    pub fn job(&self, id: &str) -> Option<RunJob<'w>> {
+        self.workflow.job(id).map(|job| self.running(job))
+    }
+
+    pub fn expand(&self) -> Expansion<'w> {
+        let jobs = breadth_first(self.jobs(), |job| match job.called() {
+            Some(called) => called.jobs().collect(),
+            None => Vec::new(),
+        });
+        let own_steps = jobs.iter().flat_map(RunJob::steps);
+        let steps = breadth_first(own_steps, RunStep::inner_steps);
+        Expansion { jobs, steps }
+    }
+
+    fn running(&self, job: Job<'w>) -> RunJob<'w> {
+        RunJob {
+            run: self.clone(),
+            job,
+        }
+    }
+}
+
+impl Expansion<'_> {
+    pub fn is_cut_short(&self) -> bool {
+        self.jobs.len().max(self.steps.len()) >= MAX_EXPANDED
+    }
+}
+
+impl<'w> RunJob<'w> {
+    /// This job, then the job that calls its workflow, and so on outwards.
+    pub fn with_callers(&self) -> impl Iterator<Item = &Self> {
+        iter::successors(Some(self), |job| job.run.caller.as_deref())
+    }
+
+    /// The workflow of this repository that it calls, unless that is unreadable or is already running.
+    pub fn called(&self) -> Option<Run<'w>> {
+        let definitions = self.run.definitions;
+        let workflow = definitions.workflow(&self.called_path()?)?.ok()?;
+        let is_cycle = self
+            .with_callers()
+            .any(|job| std::ptr::eq(job.run.workflow, workflow));
+        (!is_cycle).then(|| Run {
+            definitions,
+            workflow,
+            caller: Some(Rc::new(self.clone())),
+        })
+    }
+
+    pub fn steps(&self) -> impl Iterator<Item = RunStep<'w>> {
+        self.job.steps().map(|step| RunStep {
+            job: self.clone(),
+            user: None,
+            step,
+        })
+    }
+}
+
+impl<'w> RunStep<'w> {
+    /// This step, then the step that uses its composite action, and so on outwards.
+    pub fn with_users(&self) -> impl Iterator<Item = &Self> {
+        iter::successors(Some(self), |step| step.user.as_deref())
+    }
+
+    /// The directory in this repository of the action that it uses.
+    pub fn action_directory(&self) -> Option<String> {
+        match self.uses()? {
+            Uses::Workspace(path) => Some(self.job.path_in_repository(&path)),
+            Uses::Repository(path) => Some(path),
+            Uses::Remote(_) => None,
+        }
+    }
+
+    /// The `action.yml` in this repository that it uses, if that is readable.
+    pub fn action(&self) -> Option<&'w Document> {
+        let definitions = self.job.run.definitions;
+        definitions.action(&self.action_directory()?)?.ok()
+    }
+
+    /// The steps of the composite action that it uses.
+    pub fn inner_steps(&self) -> Vec<Self> {
+        let list = self
+            .action()
+            .and_then(|action| action.root().at(&["runs", "steps"]));
+        let is_cycle = || {
+            let mut users = self.with_users().skip(1);
+            users.any(|user| user.value.is(self.value))
+        };
+        let Some(list) = list.filter(|_| !is_cycle()) else {
+            return Vec::new();
+        };
+        let user = Rc::new(self.clone());
+        let inner = |value| Self {
+            job: self.job.clone(),
+            user: Some(Rc::clone(&user)),
+            step: Step { value, ..self.step },
+        };
+        list.items().map(inner).collect()
+    }
+}
+
+fn breadth_first<T>(first: impl Iterator<Item = T>, children: impl Fn(&T) -> Vec<T>) -> Vec<T> {
+    let mut all: Vec<T> = first.take(MAX_EXPANDED).collect();
+    let mut next = 0;
+    while next < all.len() && all.len() < MAX_EXPANDED {
+        all.extend(children(&all[next]));
+        next += 1;
+    }
+    all
+}
+
+impl<'w> Deref for RunJob<'w> {
+    type Target = Job<'w>;
+
+    fn deref(&self) -> &Job<'w> {
+        &self.job
+    }
+}
+
+impl<'w> Deref for RunStep<'w> {
+    type Target = Step<'w>;
+
+    fn deref(&self) -> &Step<'w> {
+        &self.step
+    }
+}
+
+impl PartialEq for Run<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        std::ptr::eq(self.workflow, other.workflow) && self.caller == other.caller
+    }
+}
+
+impl PartialEq for RunJob<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        self.value.is(other.value) && self.run == other.run
+    }
+}
+
+impl PartialEq for RunStep<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        self.value.is(other.value) && self.user == other.user && self.job == other.job
+    }
+}

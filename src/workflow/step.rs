@@ -1,0 +1,41 @@
+//! A step of a job or of a composite action.
+
+use super::{Job, PLANNER_STEP, Uses, Value};
+use crate::expression::Expr;
+
+#[derive(Clone, Copy)]
+pub struct Step<'w> {
+    /// The job that it runs in.
+    pub job: Job<'w>,
+    pub value: Value<'w>,
+}
+
+impl<'w> Step<'w> {
+    pub fn id(self) -> Option<String> {
+        self.value.get("id")?.text()
+    }
+
+    /// Its id, or the one to give it as the planner.
+    pub fn planner_id(self) -> String {
+        self.id().unwrap_or_else(|| PLANNER_STEP.to_owned())
+    }
+
+    pub fn is(self, id: &str) -> bool {
+        self.id().is_some_and(|own| own.eq_ignore_ascii_case(id))
+    }
+
+    /// Its `if`, unless that is not one valid expression.
+    pub fn condition(self) -> Option<&'w Expr> {
+        self.value.get("if")?.expression()
+    }
+
+    pub fn uses(self) -> Option<Uses> {
+        Some(Uses::parse(&self.value.get("uses")?.text()?))
+    }
+
+    /// An entry of `with` as it is written, unless it is blank.
+    pub fn input(self, name: &str) -> Option<String> {
+        let text = self.value.at(&["with", name])?.text()?;
+        (!text.trim().is_empty()).then_some(text)
+    }
+}

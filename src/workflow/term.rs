@@ -1,0 +1,244 @@
+//! What an expression comes to, once the outputs, inputs and variables in it are replaced with their sources.
+
+use serde_json::Value as Json;
+
+use super::{RunJob, RunStep};
+use crate::expression::{Comparison, Function, Value as Evaluation};
+use crate::text::problem::Place;
+
+#[derive(Clone)]
+pub enum Term<'w> {
+    Constant(Evaluation),
+    Output(Box<OutputRead<'w>>),
+    /// The whole `needs` context of this job.
+    Needs(Box<RunJob<'w>>),
+    /// A value that only the run knows, such as `github.sha`, by its names in lower case.
+    Context(Vec<String>),
+    Status(Function),
+    Not(Box<Self>),
+    All(Vec<Self>),
+    Any(Vec<Self>),
+    Compare(Box<Self>, Comparison, Box<Self>),
+    /// A value that passed through an output, which makes text of it.
+    AsText(Box<Self>),
+    FromJson(Box<Self>),
+    /// Something computed from these in a way that is not followed.
+    Opaque(Vec<Self>),
+    /// A read of something that is not there, and where it is written. GitHub takes it for empty.
+    DeadEnd(Box<DeadEnd<'w>>, Place),
+}
+
+/// A step's output, or a field of the JSON in it.
+#[derive(Clone)]
+pub struct OutputRead<'w> {
+    pub step: RunStep<'w>,
+    /// The output and the fields. Empty for all of the step's outputs at once.
+    pub path: Vec<Name>,
+    /// False once `fromJSON` has parsed it.
+    pub is_text: bool,
+}
+
+/// A name in lower case, and the value that it is written in.
+#[derive(Clone)]
+pub struct Name {
+    pub text: String,
+    pub place: Place,
+}
+
+#[derive(Clone)]
+pub enum DeadEnd<'w> {
+    JobNotNeeded {
+        reader: String,
+        job: RunJob<'w>,
+    },
+    /// The job, or the workflow that it calls, does not declare the output.
+    JobLacksOutput {
+        job: RunJob<'w>,
+        output: String,
+    },
+    ActionLacksOutput {
+        step: RunStep<'w>,
+        output: String,
+    },
+    /// The job, or the composite action that `user` uses, has no step with this id.
+    NoSuchStep {
+        job: RunJob<'w>,
+        user: Option<RunStep<'w>>,
+        id: String,
+    },
+    FieldOfText {
+        read: OutputRead<'w>,
+        field: String,
+    },
+}
+
+/// Gives the value of a part that the caller assumes to be known.
+pub type Assumptions<'a, 'w> = &'a dyn Fn(&Term<'w>) -> Option<Evaluation>;
+
+/// What is known of a value.
+enum Estimate {
+    Exactly(Evaluation),
+    Truthiness(bool),
+    Unknown,
+}
+
+impl<'w> Term<'w> {
+    pub const EMPTY: Self = Self::Constant(Evaluation::Null);
+    pub const UNKNOWN: Self = Self::Opaque(Vec::new());
+
+    pub fn children(&self) -> Vec<&Self> {
+        match self {
+            Self::Not(inner) | Self::AsText(inner) | Self::FromJson(inner) => vec![inner],
+            Self::All(parts) | Self::Any(parts) | Self::Opaque(parts) => parts.iter().collect(),
+            Self::Compare(left, _, right) => vec![left, right],
+            _ => Vec::new(),
+        }
+    }
+
+    /// This term and all its parts, outermost first.
+    pub fn walk(&self) -> impl Iterator<Item = &Self> {
+        let mut pending = vec![self];
+        std::iter::from_fn(move || {
+            let next = pending.pop()?;
+            pending.extend(next.children().into_iter().rev());
+            Some(next)
+        })
+    }
+
+    pub fn reads(&self) -> impl Iterator<Item = &OutputRead<'w>> {
+        self.walk().filter_map(|part| match part {
+            Self::Output(read) => Some(&**read),
+            _ => None,
+        })
+    }
+
+    /// Whether it is truthy. None if that depends on more than the assumptions.
+    pub fn truth(&self, assume: Assumptions<'_, 'w>) -> Option<bool> {
+        self.estimate(assume).truth()
+    }
+
+    /// Its value as text, if it is the same in every run.
+    pub fn constant_text(&self) -> Option<String> {
+        let value = self.estimate(&|_| None).exactly()?;
+        Some(value.sema().to_string())
+    }
+
+    fn estimate(&self, assume: Assumptions<'_, 'w>) -> Estimate {
+        let exactly = |term: &Self| term.estimate(assume).exactly();
+        let value = assume(self).or_else(|| match self {
+            Self::Constant(value) => Some(value.clone()),
+            Self::Status(Function::Always) => Some(Evaluation::Boolean(true)),
+            Self::Not(inner) => Some(Evaluation::Boolean(!inner.truth(assume)?)),
+            Self::Compare(left, comparison, right) => {
+                let holds = comparison.holds(&exactly(left)?, &exactly(right)?);
+                Some(Evaluation::Boolean(holds))
+            }
+            Self::AsText(inner) => Some(Evaluation::String(exactly(inner)?.sema().to_string())),
+            Self::FromJson(inner) => {
+                let json: Json = serde_json::from_str(&exactly(inner)?.sema().to_string()).ok()?;
+                json.try_into().ok()
+            }
+            _ => None,
+        });
+        match (value, self) {
+            (Some(value), _) => Estimate::Exactly(value),
+            (None, Self::All(parts)) => first_that_is(false, parts, assume),
+            (None, Self::Any(parts)) => first_that_is(true, parts, assume),
+            (None, _) => Estimate::Unknown,
+        }
+    }
+}
+
+/// `&&` and `||` give the first operand that settles them, or else the last.
+fn first_that_is<'w>(truth: bool, parts: &[Term<'w>], assume: Assumptions<'_, 'w>) -> Estimate {
+    let mut may_be_settled = false;
+    let mut last = Estimate::Unknown;
+    for part in parts {
+        last = part.estimate(assume);
+        match last.truth() {
+            Some(found) if found == truth && may_be_settled => return Estimate::Truthiness(truth),
+            Some(found) if found == truth => return last,
+            Some(_) => {}
+            None => may_be_settled = true,
+        }
+    }
+    if may_be_settled {
+        Estimate::Unknown
+    } else {
+        last
+    }
+}
+
+impl Estimate {
+    fn truth(&self) -> Option<bool> {
+        match self {
+            Self::Exactly(value) => Some(value.as_boolean()),
+            Self::Truthiness(truth) => Some(*truth),
+            Self::Unknown => None,
+        }
+    }
+
+    fn exactly(self) -> Option<Evaluation> {
+        match self {
+            Self::Exactly(value) => Some(value),
+            _ => None,
+        }
+    }
+}
+
+/// The operations of the expression language. Each keeps a read of an output a read, where it can.
+impl Term<'_> {
+    pub(super) fn into_text(self) -> Self {
+        match self {
+            Self::Output(mut read) => {
+                read.is_text = true;
+                Self::Output(read)
+            }
+            Self::AsText(_) | Self::Opaque(_) | Self::DeadEnd(..) => self,
+            other => Self::AsText(Box::new(other)),
+        }
+    }
+
+    pub(super) fn serialized(self) -> Self {
+        match &self {
+            Self::Output(read) if !read.is_text => self.into_text(),
+            _ => Self::Opaque(vec![self]),
+        }
+    }
+
+    pub(super) fn parsed(self) -> Self {
+        match self {
+            Self::Output(mut read) => {
+                read.is_text = false;
+                Self::Output(read)
+            }
+            // `fromJSON(x || '{}')` guards against an empty output.
+            Self::Any(mut parts) if matches!(parts[..], [Self::Output(_), Self::Constant(_)]) => {
+                parts.swap_remove(0).parsed()
+            }
+            Self::AsText(inner) => inner.parsed(),
+            Self::DeadEnd(..) => self,
+            other => Self::FromJson(Box::new(other)),
+        }
+    }
+
+    pub(super) fn member(self, name: Name) -> Self {
+        match self {
+            Self::Output(read) if read.is_text => {
+                let (read, field) = (*read, name.text);
+                Self::DeadEnd(Box::new(DeadEnd::FieldOfText { read, field }), name.place)
+            }
+            Self::Output(mut read) => {
+                read.is_text = read.path.is_empty();
+                read.path.push(name);
+                Self::Output(read)
+            }
+            Self::Context(mut path) => {
+                path.push(name.text);
+                Self::Context(path)
+            }
+            Self::Opaque(_) | Self::DeadEnd(..) => self,
+            other => Self::Opaque(vec![other]),
+        }
+    }
+}
