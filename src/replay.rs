@@ -1,12 +1,11 @@
 //! What a config would have run over past commits.
 
-use anyhow::Result;
 use bstr::BString;
 use foldhash::HashMap;
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 use serde::Serialize;
 
-use crate::plan::{Plan, Planner, Situation};
+use crate::plan::{Changes, Facts, Plan, PlanError, Planner};
 
 /// Bounds the search for what forced everything in a sweeping commit.
 const MOST_PATHS_BLAMED: usize = 1000;
@@ -36,53 +35,59 @@ pub struct Skipped {
     pub jobs: Vec<String>,
 }
 
-/// What a plan runs, by label. Several rows may share one.
-type Selection = IndexMap<String, Tally>;
+/// What one plan runs.
+#[derive(Default)]
+struct Selection {
+    /// By `job` or `job/row`. Several rows may share a label.
+    labels: IndexMap<String, Tally>,
+    jobs: IndexSet<String>,
+    job_runs: usize,
+}
 
 #[derive(Default)]
 struct Tally {
     rows: usize,
-    /// With each row's shards.
-    job_runs: usize,
+    /// The job runs that there would not be without these rows.
+    own_job_runs: usize,
 }
 
-pub struct Replayer<'a, 'c> {
-    planner: &'a Planner<'c>,
-    against: Option<&'a Planner<'c>>,
+pub struct Replayer<'c> {
+    planner: Planner<'c>,
+    /// The planner of an older config.
+    against: Option<Planner<'c>>,
     everything: Selection,
     forces_everything: HashMap<BString, bool>,
     replay: Replay,
 }
 
-impl<'a, 'c> Replayer<'a, 'c> {
-    /// The situation's changes do not matter here.
+impl<'c> Replayer<'c> {
+    /// The changes in `facts` do not matter here.
     pub fn new(
-        planner: &'a Planner<'c>,
-        against: Option<&'a Planner<'c>>,
-        situation: Situation,
-    ) -> Result<Self> {
-        let everything = selection(&planner.plan(Situation {
-            changes: Err("this is the run to compare with"),
-            ..situation
-        })?);
-        let mut replay = Replay {
-            skipped: against.map(|_| Vec::new()),
+        mut planner: Planner<'c>,
+        against: Option<Planner<'c>>,
+        facts: Facts,
+    ) -> Result<Self, PlanError> {
+        let changes = Changes::Unknown("this is the run to compare with");
+        let everything = Selection::of(&planner.plan(Facts { changes, ..facts })?);
+
+        // Each job is listed above its rows, whether or not it ever runs.
+        let mut labels_of: HashMap<&str, Vec<&String>> = HashMap::default();
+        for label in everything.labels.keys() {
+            labels_of.entry(job_in(label)).or_default().push(label);
+        }
+        let mut runs = IndexMap::new();
+        for job in &planner.config.jobs {
+            runs.insert(job.name.clone(), 0);
+            let rows = labels_of.remove(job.name.as_str()).unwrap_or_default();
+            runs.extend(rows.into_iter().map(|label| (label.clone(), 0)));
+        }
+        runs.extend(everything.labels.keys().map(|label| (label.clone(), 0)));
+
+        let replay = Replay {
+            runs,
+            skipped: against.as_ref().map(|_| Vec::new()),
             ..Replay::default()
         };
-        for job in &planner.config.jobs {
-            let rows = everything
-                .keys()
-                .filter(|label| label.split('/').next() == Some(&job.name));
-            replay.runs.extend(
-                [&job.name]
-                    .into_iter()
-                    .chain(rows)
-                    .map(|label| (label.clone(), 0)),
-            );
-        }
-        replay
-            .runs
-            .extend(everything.keys().map(|label| (label.clone(), 0)));
         Ok(Self {
             planner,
             against,
@@ -92,51 +97,15 @@ impl<'a, 'c> Replayer<'a, 'c> {
         })
     }
 
-    pub fn add(&mut self, commit: &str, subject: &str, situation: Situation) -> Result<()> {
-        let plan = self.planner.plan(situation)?;
-        let selected = selection(&plan);
-        let jobs = plan
-            .config
-            .jobs
-            .iter()
-            .zip(&plan.jobs)
-            .filter(|(_, job)| job.runs())
-            .map(|(job, _)| &job.name);
-        let ran: indexmap::IndexSet<&String> = jobs.chain(selected.keys()).collect();
-        ran.iter()
-            .for_each(|&label| *self.replay.runs.entry(label.clone()).or_default() += 1);
-        let extra = selected
-            .iter()
-            .filter(|(label, _)| !self.everything.contains_key(*label));
-        self.replay.job_runs_without_routing += self
-            .everything
-            .iter()
-            .chain(extra)
-            .map(|(_, tally)| tally.job_runs)
-            .sum::<usize>();
-        self.replay.job_runs += selected.values().map(|tally| tally.job_runs).sum::<usize>();
-        self.replay.commits += 1;
-        if self.is_everything(&selected) {
+    pub fn add(&mut self, commit: &str, subject: &str, facts: Facts) -> Result<(), PlanError> {
+        let selected = Selection::of(&self.planner.plan(facts)?);
+        self.count(&selected);
+        if selected.contains(&self.everything) {
             self.replay.full_runs += 1;
-            self.blame(situation)?;
+            self.blame(facts)?;
         }
-        if let (Some(old), Some(skipped)) = (self.against, &mut self.replay.skipped) {
-            // A job that now has no rows still runs what its rows did.
-            let still_runs = |label: &String, before: &Tally| match selected.get(label) {
-                Some(now) => now.rows >= before.rows,
-                None => {
-                    ran.contains(label)
-                        || label
-                            .split('/')
-                            .next()
-                            .is_some_and(|job| selected.contains_key(job))
-                }
-            };
-            let before = selection(&old.plan(situation)?).into_iter();
-            let jobs: Vec<String> = before
-                .filter(|(label, tally)| !still_runs(label, tally))
-                .map(|(label, _)| label)
-                .collect();
+        if let (Some(old), Some(skipped)) = (&mut self.against, &mut self.replay.skipped) {
+            let jobs = selected.lacks_of(&Selection::of(&old.plan(facts)?));
             if !jobs.is_empty() {
                 skipped.push(Skipped {
                     commit: commit.to_owned(),
@@ -153,35 +122,45 @@ impl<'a, 'c> Replayer<'a, 'c> {
         let saved = replay
             .job_runs_without_routing
             .saturating_sub(replay.job_runs);
-        replay.saved_percent =
-            (1000.0 * saved as f64 / replay.job_runs_without_routing.max(1) as f64).round() / 10.0;
+        let share = saved as f64 / replay.job_runs_without_routing.max(1) as f64;
+        replay.saved_percent = (1000.0 * share).round() / 10.0;
         replay
             .forcing_paths
-            .sort_by(|path, count, other_path, other| other.cmp(count).then(path.cmp(other_path)));
+            .sort_by(|path, count, other_path, other_count| {
+                other_count.cmp(count).then(path.cmp(other_path))
+            });
         replay.forcing_paths.truncate(MOST_PATHS_LISTED);
         replay
     }
 
-    fn is_everything(&self, selected: &Selection) -> bool {
-        self.everything
+    fn count(&mut self, selected: &Selection) {
+        let replay = &mut self.replay;
+        let rows = selected
+            .labels
             .keys()
-            .all(|label| selected.contains_key(label))
+            .filter(|label| !selected.jobs.contains(*label));
+        for label in selected.jobs.iter().chain(rows) {
+            *replay.runs.entry(label.clone()).or_default() += 1;
+        }
+        // A value that the tree no longer has would have run without routing too.
+        let mut without_routing = self.everything.job_runs;
+        for (label, tally) in &selected.labels {
+            if !self.everything.labels.contains_key(label) {
+                without_routing += tally.own_job_runs;
+            }
+        }
+        replay.job_runs_without_routing += without_routing;
+        replay.job_runs += selected.job_runs;
+        replay.commits += 1;
     }
 
-    fn blame(&mut self, situation: Situation) -> Result<()> {
-        for change in situation
-            .changes
-            .unwrap_or_default()
-            .iter()
-            .take(MOST_PATHS_BLAMED)
-        {
+    fn blame(&mut self, facts: Facts) -> Result<(), PlanError> {
+        for change in facts.changes.known().iter().take(MOST_PATHS_BLAMED) {
             if !self.forces_everything.contains_key(&change.path) {
-                let alone = self.planner.plan(Situation {
-                    changes: Ok(std::slice::from_ref(change)),
-                    ..situation
-                })?;
+                let changes = Changes::Known(std::slice::from_ref(change));
+                let alone = Selection::of(&self.planner.plan(Facts { changes, ..facts })?);
                 self.forces_everything
-                    .insert(change.path.clone(), self.is_everything(&selection(&alone)));
+                    .insert(change.path.clone(), alone.contains(&self.everything));
             }
             if self.forces_everything[&change.path] {
                 *self
@@ -195,30 +174,60 @@ impl<'a, 'c> Replayer<'a, 'c> {
     }
 }
 
-fn selection(plan: &Plan) -> Selection {
-    let config = plan.config;
-    if config.jobs.is_empty() {
-        let filters = config.filters.iter().zip(&plan.values.filters);
-        return filters
-            .filter(|&(_, &value)| value)
-            .map(|(filter, _)| {
-                (
-                    filter.name.clone(),
-                    Tally {
-                        rows: 1,
-                        job_runs: 1,
-                    },
-                )
-            })
-            .collect();
-    }
-    let mut selection = Selection::new();
-    for (job, planned) in config.jobs.iter().zip(&plan.jobs) {
-        for row in planned.selected() {
-            let tally = selection.entry(row.label(job)).or_default();
-            tally.rows += 1;
-            tally.job_runs += job.shards.unwrap_or(1);
+impl Selection {
+    fn of(plan: &Plan) -> Self {
+        let config = plan.config;
+        let mut selection = Self::default();
+        if config.jobs.is_empty() {
+            for (filter, &value) in config.filters.iter().zip(&plan.variables.filters) {
+                if value {
+                    selection.labels.insert(
+                        filter.name.clone(),
+                        Tally {
+                            rows: 1,
+                            own_job_runs: 1,
+                        },
+                    );
+                    selection.job_runs += 1;
+                }
+            }
         }
+        for (job, planned) in config.jobs.iter().zip(&plan.jobs) {
+            for row in planned.selected() {
+                let tally = selection.labels.entry(row.label(job)).or_default();
+                tally.rows += 1;
+                tally.own_job_runs += job.shards.unwrap_or(1);
+            }
+            if planned.runs() {
+                selection.jobs.insert(job.name.clone());
+                selection.job_runs += planned.job_runs(job);
+            }
+        }
+        selection
     }
-    selection
+
+    fn contains(&self, other: &Self) -> bool {
+        other
+            .labels
+            .keys()
+            .all(|label| self.labels.contains_key(label))
+    }
+
+    /// The labels that `old` runs and this does not.
+    fn lacks_of(&self, old: &Self) -> Vec<String> {
+        let still_runs = |label: &String, before: &Tally| match self.labels.get(label) {
+            Some(now) => now.rows >= before.rows,
+            // A job that has gained rows, or lost them, still runs what it did.
+            None => self.jobs.contains(label) || self.labels.contains_key(job_in(label)),
+        };
+        let lacking = old
+            .labels
+            .iter()
+            .filter(|(label, tally)| !still_runs(label, tally));
+        lacking.map(|(label, _)| label.clone()).collect()
+    }
+}
+
+fn job_in(label: &str) -> &str {
+    label.split_once('/').map_or(label, |(job, _)| job)
 }

@@ -20,10 +20,8 @@ pub fn run(workspace: &Workspace, console: &Console) -> Result<Exit> {
         files: config_files,
     } = routing::load(workspace, console)?;
     let (repository, commit) = (&workspace.repository, workspace.own_commit());
-    let list_tracked = || Ok(repository.files(commit)?);
-    let planner = Planner::new(&config, &list_tracked);
-
-    let tracked = planner.tracked()?.changes.iter();
+    let snapshot = repository.snapshot(commit);
+    let tracked = snapshot.entries()?.iter();
     let paths: Vec<&str> = tracked
         .filter(|file| is_workflow_path(&file.path))
         .filter_map(|file| file.path.to_str().ok())
@@ -39,8 +37,9 @@ pub fn run(workspace: &Workspace, console: &Console) -> Result<Exit> {
         .collect::<Result<_>>()?;
 
     let findings = check::audit(
-        &planner,
-        if config.is_filters_input {
+        &mut Planner::new(&config),
+        snapshot.entries()?,
+        if workspace.inputs.filters.is_some() {
             &[]
         } else {
             &config_files

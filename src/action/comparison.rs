@@ -76,7 +76,9 @@ impl Workspace {
             (Kind::Push { .. }, _) => self.push(config.push),
             (Kind::Other, _)
                 if self.branch().is_some()
-                    && (config.is_filters_input || self.other_ref().is_some()) =>
+                    && (config.policies.manual_run
+                        == crate::config::ManualRun::AgainstDefaultBranch
+                        || self.other_ref().is_some()) =>
             {
                 self.against_branch(self.default_branch()?)
             }

@@ -12,7 +12,8 @@ use super::workspace::Workspace;
 use crate::commands::Exit;
 use crate::config::Config;
 use crate::config::size::SizeCheck;
-use crate::plan::{OwnFiles, Planner, Situation};
+use crate::gather::with_tracked_files;
+use crate::plan::{Changes, Facts, OwnFiles, Planner};
 use crate::render::console::Console;
 use crate::render::outputs::Outputs;
 use crate::render::{self};
@@ -60,37 +61,43 @@ pub fn run(workspace: &Workspace, outputs: Outputs, console: &Console) -> Result
             .and_then(|(_, comparison)| comparison.head)
             .map_or_else(|| workspace.head(), Ok)
     });
-    let list_tracked = || Ok(repository.files(head.clone()?)?);
-    let planner = Planner::new(&config, &list_tracked);
+    let snapshot = match head.clone() {
+        Ok(head) => repository.snapshot(head),
+        Err(cause) => repository.unavailable_snapshot(cause),
+    };
+    let mut planner = Planner::new(&config);
     let own_files = &OwnFiles {
         config: files,
         workflows: Vec::from_iter(workspace.environment.workflow_file()),
     };
-    let failures = planner.failed_tests(own_files)?;
+    let failures = with_tracked_files(&mut planner, &snapshot, |planner| {
+        planner.failed_tests(own_files)
+    })?;
     if !failures.is_empty() {
         failures
             .iter()
             .for_each(|failure| console.problem(Severity::Error, Some("test-failed"), failure));
         return Ok(Exit::Red);
     }
-    let changes = diff.map(|diff| &diff.changes[..]);
-    let plan = planner.plan(Situation {
+    let changes = diff.map_or_else(Changes::Unknown, |diff| Changes::Known(&diff.changes));
+    let facts = Facts {
         changes,
         own_files,
         github: &event.context,
-    })?;
+    };
+    let plan = with_tracked_files(&mut planner, &snapshot, |planner| planner.plan(facts))?;
 
     let comparison = compared.as_ref().ok().map(|(_, comparison)| comparison);
-    let object = plan.to_object(
-        comparison.map(|c| c.base.to_string()),
-        head.as_ref().ok().map(|head| head.to_string()),
-    );
+    let mut object = plan.to_object();
+    object.base = comparison.map(|c| c.base.to_string());
+    object.head = head.as_ref().ok().map(|head| head.to_string());
     let directory = inputs
         .files_dir
         .get()
         .map(|directory| workspace.directory.join(directory));
     publish::plan(
-        &planner,
+        &mut planner,
+        &snapshot,
         &plan,
         &object,
         &Lists { format, directory },

@@ -8,9 +8,11 @@ use super::api::encoded;
 use super::lists::ListFormat;
 use crate::config::Output;
 use crate::files;
-use crate::plan::{Matches, Plan, PlanObject, Planner};
+use crate::index::PerFilter;
+use crate::plan::{Plan, PlanObject, Planner};
 use crate::render::console::Console;
 use crate::render::outputs::Outputs;
+use crate::repo::Snapshot;
 use crate::text::problem::Problem;
 
 /// The most that Linux passes to a program in one variable or argument, less room for its name.
@@ -23,8 +25,9 @@ pub struct Lists {
 }
 
 pub fn plan<'a>(
-    planner: &'a Planner,
-    plan: &'a Plan,
+    planner: &mut Planner<'a>,
+    snapshot: &'a Snapshot,
+    plan: &Plan,
     object: &PlanObject,
     lists: &Lists,
     mut outputs: Outputs,
@@ -32,11 +35,13 @@ pub fn plan<'a>(
 ) -> Result<()> {
     let listed = listed_files(
         planner,
+        snapshot,
         plan,
         lists.format.is_some() || lists.directory.is_some(),
     )?;
+    let listed = listed.as_ref();
     if let (Some(directory), Some(listed)) = (&lists.directory, listed) {
-        write_lists(directory, listed)?;
+        write_lists(directory, plan, listed)?;
     }
     for (name, output) in plan.config.output_names() {
         let Some(value) = value_of(output, plan, object, listed, lists.format)? else {
@@ -58,26 +63,48 @@ pub fn plan<'a>(
 /// What the counts and lists hold: the changes, or in a full run the tracked files. None if those cannot be
 /// read and no list is asked for.
 fn listed_files<'a>(
-    planner: &'a Planner,
-    plan: &'a Plan,
+    planner: &mut Planner<'a>,
+    snapshot: &'a Snapshot,
+    plan: &Plan,
     wants_lists: bool,
-) -> Result<Option<&'a Matches<'a>>> {
+) -> Result<Option<PerFilter<Vec<Vec<u8>>>>> {
+    let filters = plan.config.filters.keys();
     if plan.full.is_none() || plan.config.filters.is_empty() {
-        return Ok(Some(&plan.matches));
+        return Ok(Some(
+            filters
+                .map(|id| {
+                    plan.matches
+                        .files(id)
+                        .map(|file| file.path.to_vec())
+                        .collect()
+                })
+                .collect(),
+        ));
     }
-    match planner.tracked() {
-        Err(_) if !wants_lists => Ok(None),
-        tracked => tracked
-            .map(Some)
-            .context("a full run lists every tracked file, and those cannot be read"),
-    }
+    let tracked = match snapshot.entries() {
+        Err(_) if !wants_lists => return Ok(None),
+        entries => planner.track(
+            entries.context("a full run lists every tracked file, and those cannot be read")?,
+        )?,
+    };
+    Ok(Some(
+        filters
+            .map(|id| {
+                tracked
+                    .matches
+                    .files(id)
+                    .map(|file| file.path.to_vec())
+                    .collect()
+            })
+            .collect(),
+    ))
 }
 
-fn write_lists(directory: &Path, listed: &Matches) -> Result<()> {
-    for (index, filter) in listed.config.filters.iter().enumerate() {
-        let list: Vec<u8> = listed
-            .files(index)
-            .flat_map(|file| file.path.iter().copied().chain([0]))
+fn write_lists(directory: &Path, plan: &Plan, listed: &PerFilter<Vec<Vec<u8>>>) -> Result<()> {
+    for (index, filter) in plan.config.filters.iter_enumerated() {
+        let list: Vec<u8> = listed[index]
+            .iter()
+            .flat_map(|file| file.iter().copied().chain([0]))
             .collect();
         let name = if filter.name.starts_with('.') {
             encoded(&filter.name).replacen('.', "%2E", 1)
@@ -94,21 +121,21 @@ fn value_of(
     output: Output,
     plan: &Plan,
     object: &PlanObject,
-    listed: Option<&Matches>,
+    listed: Option<&PerFilter<Vec<Vec<u8>>>>,
     format: Option<ListFormat>,
 ) -> serde_json::Result<Option<Vec<u8>>> {
     use serde_json::to_vec as json;
     match output {
-        Output::Filter(index) => json(&plan.values.filters[index]),
+        Output::Filter(index) => json(&plan.variables.filters[index]),
         // With no tree to count, `_count > 0` must still agree with the filter.
-        Output::Count(index) => json(&listed.map_or(1, |listed| listed.count(index))),
+        Output::Count(index) => json(&listed.map_or(1, |listed| listed[index].len())),
         Output::Files(index) => {
-            return Ok(format.zip(listed).map(|(format, listed)| {
-                format.write(listed.files(index).map(|file| &file.path[..]))
-            }));
+            return Ok(format
+                .zip(listed)
+                .map(|(format, listed)| format.write(listed[index].iter().map(Vec::as_slice))));
         }
-        Output::Composed(index) => json(&plan.values.outputs[index]),
-        Output::Run(index) => json(&object.run[index]),
+        Output::Composed(index) => json(&plan.variables.outputs[index]),
+        Output::Run(index) => json(&plan.jobs[index].runs()),
         Output::Matrix(index) => json(&object.matrix[&plan.config.jobs[index].name]),
         Output::Changes => json(
             &object

@@ -58,12 +58,14 @@ struct Routed<'w> {
 }
 
 /// `config_files` is as in `OwnFiles`. It is empty for the `filters` input, whose workflow is not audited.
-pub fn audit(
-    planner: &Planner,
+pub fn audit<'c>(
+    planner: &mut Planner<'c>,
+    files: &'c [crate::tree::TreeEntry],
     config_files: &[String],
     workflows: &[Arc<Source>],
 ) -> Result<Findings> {
     let (config, config_file) = (planner.config, config_files.first());
+    planner.track(files)?;
     let mut findings = Findings::default();
     let mut parsed = Vec::new();
     for source in workflows {
@@ -122,7 +124,7 @@ pub fn audit(
             reachability::skippable_needs(config, routed, &mut findings);
         }
     }
-    tree::check(planner.tracked()?, &own_files, &mut findings)?;
+    tree::check(planner.track(files)?, &own_files, &mut findings)?;
     // Several readers of one broken output find the same fault.
     let mut seen = foldhash::HashSet::default();
     findings.0.retain(|Finding { problem, .. }| {

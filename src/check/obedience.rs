@@ -7,7 +7,7 @@ use crate::config::{Config, Output};
 
 pub fn check(config: &Config, routed: Routed, findings: &mut Findings) {
     let (wiring, workflow) = (Wiring::new(config, routed), routed.workflow);
-    for (index, planned) in config.jobs.iter().enumerate() {
+    for (index, planned) in config.jobs.iter_enumerated() {
         let Some(job) = workflow.job(&planned.name) else {
             continue;
         };

@@ -5,9 +5,10 @@ use std::cell::LazyCell;
 use super::{Findings, Routed};
 use crate::config::{Config, Job, Route};
 use crate::expression::{Condition, Variable};
+use crate::index::{JobId, PerJob};
 
 pub fn unselectable_jobs(config: &Config, findings: &mut Findings) {
-    let mut is_needed = vec![false; config.jobs.len()];
+    let mut is_needed = PerJob::from(vec![false; config.jobs.len()]);
     for &index in config.job_order.iter().rev() {
         let job = &config.jobs[index];
         let is_routed = config
@@ -37,7 +38,7 @@ pub fn negated_filters(config: &Config, findings: &mut Findings) {
             .negated_filter(&config.names)
             .filter(|_| !condition.variables.contains(&Variable::Full))
         {
-            let name = &config.filters[usize::from(filter)].name;
+            let name = &config.filters[filter].name;
             let problem = format!(
                 "`!{name}` is false whenever any `{name}` file changed, whatever else did, and in every full run"
             );
@@ -83,7 +84,9 @@ pub fn skippable_needs(
     findings: &mut Findings,
 ) {
     let gate = workflow.gate();
-    let covered: Vec<_> = (0..config.jobs.len())
+    let covered: PerJob<_> = config
+        .jobs
+        .keys()
         .map(|needed| LazyCell::new(move || covered_by(config, needed)))
         .collect();
     for job in workflow.jobs().filter(|job| !job.survives_a_skip()) {
@@ -137,20 +140,20 @@ pub fn skippable_needs(
 }
 
 /// For each job, whether `needed` is sure to run whenever that job does.
-fn covered_by(config: &Config, needed: usize) -> Vec<bool> {
+fn covered_by(config: &Config, needed: JobId) -> PerJob<bool> {
     let has_a_sure_row = config.jobs[needed].has_a_sure_row();
-    let mut pulls_in = vec![false; config.jobs.len()];
+    let mut pulls_in = PerJob::from(vec![false; config.jobs.len()]);
     for &index in &config.job_order {
         pulls_in[index] = index == needed
             || has_a_sure_row && config.jobs[index].needs.iter().any(|&need| pulls_in[need]);
     }
-    let pullers = || (0..config.jobs.len()).filter(|&index| pulls_in[index]);
+    let pullers = || config.jobs.keys().filter(|&index| pulls_in[index]);
     let outputs: crate::index::PerOutput<&Condition> = config
         .outputs
         .iter()
         .map(|output| &output.condition)
         .collect();
-    let mut covered = vec![false; config.jobs.len()];
+    let mut covered = PerJob::from(vec![false; config.jobs.len()]);
     let mut has_uncovered_dependant = covered.clone();
     for &index in config.job_order.iter().rev() {
         let job = &config.jobs[index];
@@ -175,7 +178,7 @@ fn covered_by(config: &Config, needed: usize) -> Vec<bool> {
     covered
 }
 
-fn names_any_row(route: &Route, job: usize) -> bool {
+fn names_any_row(route: &Route, job: JobId) -> bool {
     route
         .targets
         .iter()

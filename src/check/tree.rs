@@ -15,24 +15,28 @@ use crate::text::problem::{Problem, suggestion};
 use crate::text::prose::counted;
 
 pub fn check(
-    tracked: &Matches,
+    whole: &crate::plan::Tracked,
     own_files: &OwnFiles,
     findings: &mut Findings,
 ) -> Result<(), Problem> {
+    let tracked = &whole.matches;
     patterns(tracked, findings)?;
     shadowed_routes(tracked, findings);
-    dead_targets(tracked, findings);
+    dead_targets(whole, findings);
     if !tracked.config.jobs.is_empty() {
         unclaimed_files(tracked, own_files, findings);
     }
     Ok(())
 }
 
-fn patterns(tracked: &Matches, findings: &mut Findings) -> Result<(), Problem> {
+fn patterns(
+    tracked: &Matches<crate::tree::TreeEntry>,
+    findings: &mut Findings,
+) -> Result<(), Problem> {
     let config = tracked.config;
-    let allowed = Matcher::new([&config.size.allow]).stretches(&tracked.changes)?;
+    let allowed = Matcher::new([&config.size.allow]).groups(tracked.subjects)?;
     let alive: HashSet<u32> = tracked
-        .stretches
+        .groups
         .iter()
         .chain(&allowed)
         .flat_map(|stretch| stretch.matched.pattern_ids())
@@ -57,12 +61,12 @@ fn patterns(tracked: &Matches, findings: &mut Findings) -> Result<(), Problem> {
     Ok(())
 }
 
-fn revival(entry: &Entry, tracked: &Matches) -> String {
+fn revival(entry: &Entry, tracked: &Matches<crate::tree::TreeEntry>) -> String {
     let body = entry.pattern.body();
     let first_not_before = |path: &str| {
         tracked
-            .changes
-            .get(tracked.changes.partition_point(|file| file.path < path))
+            .subjects
+            .get(tracked.subjects.partition_point(|file| file.path < path))
     };
     let directory = format!("{body}/");
     if first_not_before(&directory).is_some_and(|file| file.path.starts_with_str(&directory)) {
@@ -74,16 +78,15 @@ fn revival(entry: &Entry, tracked: &Matches) -> String {
     }
 }
 
-fn shadowed_routes(tracked: &Matches, findings: &mut Findings) {
+fn shadowed_routes(tracked: &Matches<crate::tree::TreeEntry>, findings: &mut Findings) {
     let routes = &tracked.config.routes;
     for (index, route) in routes
-        .iter()
-        .enumerate()
+        .iter_enumerated()
         .filter(|&(index, _)| tracked.first_taking(index).is_none())
     {
         // Tracked files stand for no deletion, and a last `**` is there for files yet to come.
         let is_exempt = route.paths.rules.iter().any(|rule| rule.statuses.is_some())
-            || index + 1 == routes.len()
+            || usize::from(index) + 1 == routes.len()
                 && route
                     .paths
                     .includes()
@@ -92,7 +95,7 @@ fn shadowed_routes(tracked: &Matches, findings: &mut Findings) {
             continue;
         };
         let (path, line) = (
-            &tracked.changes[file].path,
+            &tracked.subjects[file].path,
             tracked
                 .route_of(file)
                 .map_or(0, |taken| routes[taken].place.line()),
@@ -108,30 +111,27 @@ fn shadowed_routes(tracked: &Matches, findings: &mut Findings) {
 }
 
 /// Rows of `each` come from the tree, so a misspelt one is not an error in the config.
-fn dead_targets(tracked: &Matches, findings: &mut Findings) {
-    let config = tracked.config;
+fn dead_targets(tracked: &crate::plan::Tracked, findings: &mut Findings) {
+    let config = tracked.matches.config;
     let names_of = |job: &Job| -> Vec<String> {
         let values = job
             .each
             .into_iter()
-            .flat_map(|filter| tracked.captured_with_any_status(filter).values.keys());
-        let labels = values.flat_map(|value| {
-            job.rows
-                .iter()
-                .map(move |row| RowPlan::new(row, value, false))
-        });
+            .flat_map(|filter| tracked.values(filter));
+        let labels =
+            values.flat_map(|value| job.rows.iter().map(move |row| RowPlan::new(value, 0, row)));
         labels
             .flat_map(|row| row.names().map(str::to_owned).collect::<Vec<_>>())
             .collect()
     };
-    let names: Vec<LazyCell<_, _>> = config
+    let names: crate::index::PerJob<LazyCell<_, _>> = config
         .jobs
         .iter()
         .map(|job| LazyCell::new(move || names_of(job)))
         .collect();
     for route in &config.routes {
         for target in route.targets.iter().filter(|target| target.rows.is_some()) {
-            let names_a_row = |&job: &usize| {
+            let names_a_row = |&job: &crate::index::JobId| {
                 config.jobs[job].each.is_none()
                     || target.names_row(job, names[job].iter().map(String::as_str))
             };
@@ -152,17 +152,21 @@ fn dead_targets(tracked: &Matches, findings: &mut Findings) {
     }
 }
 
-fn unclaimed_files(tracked: &Matches, own_files: &OwnFiles, findings: &mut Findings) {
+fn unclaimed_files(
+    tracked: &Matches<crate::tree::TreeEntry>,
+    own_files: &OwnFiles,
+    findings: &mut Findings,
+) {
     const MOST_LISTED: usize = 30;
     fn directories(path: &[u8]) -> impl DoubleEndedIterator<Item = &BStr> {
         memchr::memchr_iter(b'/', path).map(|slash| path[..=slash].as_bstr())
     }
     let claimed = tracked
-        .stretches
+        .groups
         .iter()
         .filter(|stretch| !stretch.matched.lists.is_empty());
     let mut partly_claimed = HashSet::default();
-    for file in claimed.flat_map(|stretch| &tracked.changes[stretch.changes.clone()]) {
+    for file in claimed.flat_map(|stretch| &tracked.subjects[stretch.positions.clone()]) {
         directories(&file.path)
             .rev()
             .take_while(|&directory| partly_claimed.insert(directory))

@@ -181,7 +181,7 @@ impl<'a> Wiring<'a> {
             return Ok(Meaning::Unrelated);
         };
         let config = self.config;
-        let jobs = || config.jobs.iter().zip(0..);
+        let jobs = || config.jobs.iter().zip(config.jobs.keys());
         let (kind, members): (_, Vec<(&str, Output)>) = match section.as_str() {
             "run" => (
                 "job",
@@ -201,7 +201,7 @@ impl<'a> Wiring<'a> {
                 config
                     .filters
                     .iter()
-                    .zip(0..)
+                    .zip(config.filters.keys())
                     .map(|(f, i)| (&f.name[..], Output::Filter(i)))
                     .collect(),
             ),
@@ -210,7 +210,7 @@ impl<'a> Wiring<'a> {
                 config
                     .outputs
                     .iter()
-                    .zip(0..)
+                    .zip(config.outputs.keys())
                     .map(|(o, i)| (&o.name[..], Output::Composed(i)))
                     .collect(),
             ),

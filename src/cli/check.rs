@@ -37,9 +37,10 @@ pub fn run(args: &Args, console: &Console) -> Result<Exit> {
             .map(|path| local.read(path))
             .collect::<Result<_>>()?,
     };
-    let list_tracked = || local.tracked();
+    let index = local.repository.index();
     let findings = check::audit(
-        &Planner::new(&config, &list_tracked),
+        &mut Planner::new(&config),
+        index.entries()?,
         &config_files,
         &workflows,
     )?;

@@ -8,7 +8,6 @@ use std::{
 use anyhow::Result;
 use serde_json::Value as Json;
 
-use crate::change::Change;
 use crate::config::{Config, DEFAULT_PATH};
 use crate::event_name;
 use crate::files;
@@ -57,17 +56,6 @@ impl Local {
             .repository
             .commit(self.checkout()?.resolve(revision).ok_or_else(unknown)?)?
             .id)
-    }
-
-    /// Empty outside a repository.
-    pub fn tracked(&self) -> Result<Vec<Change>> {
-        Ok(self
-            .repository
-            .checkout
-            .as_ref()
-            .map(Checkout::tracked)
-            .transpose()?
-            .unwrap_or_default())
     }
 
     /// How to name a file in messages, and how git names it if it is in the repository.

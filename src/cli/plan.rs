@@ -3,15 +3,14 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use foldhash::HashSet;
 
 use super::local::{ConfigArg, Local};
 use super::path_list;
-use crate::change::{Change, Status};
 use crate::commands::Exit;
 use crate::config::size::SizeCheck;
 use crate::event_name;
-use crate::plan::{OwnFiles, Planner, Situation};
+use crate::gather::with_tracked_files;
+use crate::plan::{Changes, Facts, OwnFiles, Planner};
 use crate::render::console::Console;
 use crate::render::{self};
 use crate::repo::{self, Diff, Oid, or_reason};
@@ -77,9 +76,9 @@ pub fn run(args: &Args, console: &Console) -> Result<Exit> {
         .as_deref()
         .map_or(diff.map(|diff| &diff.changes[..]), Ok);
 
-    let list_tracked = || match head {
-        Some(head) => Ok(local.repository.files(head)?),
-        None => Ok(files_after(local.tracked()?, changes.unwrap_or_default())),
+    let snapshot = match head {
+        Some(head) => local.repository.snapshot(head),
+        None => local.repository.working_tree(repo::Untracked::Included),
     };
     let touches_a_workflow = changes
         .unwrap_or_default()
@@ -94,12 +93,15 @@ pub fn run(args: &Args, console: &Console) -> Result<Exit> {
         config: config_files,
         workflows,
     };
-    let situation = Situation {
-        changes,
+    let github = &local.context(event);
+    let facts = Facts {
+        changes: changes.map_or_else(Changes::Unknown, Changes::Known),
         own_files,
-        github: &local.context(event),
+        github,
     };
-    let plan = Planner::new(&config, &list_tracked).plan(situation)?;
+    let plan = with_tracked_files(&mut Planner::new(&config), &snapshot, |planner| {
+        planner.plan(facts)
+    })?;
     let sizes = match listed.is_none() && event_name::is_pull_request(event) {
         true => local.repository.check_sizes(diff, &config.size)?,
         false => SizeCheck::NotApplicable,
@@ -119,7 +121,11 @@ pub fn run(args: &Args, console: &Console) -> Result<Exit> {
         .as_ref()
         .ok()
         .map(|compared| compared.base.to_string());
-    console.json(&plan.to_object(base, head.map(|head| head.to_string())))?;
+    console.json(&crate::plan::PlanObject {
+        base,
+        head: head.map(|head| head.to_string()),
+        ..plan.to_object()
+    })?;
     Ok(Exit::green_if(sizes.passes()))
 }
 
@@ -177,17 +183,4 @@ fn compare(
         })
     };
     Ok(or_reason(compare())?)
-}
-
-/// The files that would be tracked once the changes are committed.
-fn files_after(mut tracked: Vec<Change>, changes: &[Change]) -> Vec<Change> {
-    let changed: HashSet<_> = changes.iter().map(|change| &change.path).collect();
-    tracked.retain(|file| !changed.contains(&file.path));
-    tracked.extend(
-        changes
-            .iter()
-            .filter(|change| change.status != Status::Deleted)
-            .cloned(),
-    );
-    tracked
 }

@@ -9,7 +9,7 @@ use super::local::{ConfigArg, Local};
 use crate::commands::Exit;
 use crate::config::Config;
 use crate::event_name;
-use crate::plan::{OwnFiles, Planner, Situation};
+use crate::plan::{Changes, Facts, OwnFiles, Planner};
 use crate::render::console::Console;
 use crate::render::{self};
 use crate::replay::Replayer;
@@ -44,11 +44,18 @@ pub fn run(args: &Args, console: &Console) -> Result<Exit> {
         .map(|path| anyhow::Ok(Config::read(&local.read(path)?)?))
         .transpose()?;
     let (repository, head) = (&local.repository, local.resolve("HEAD")?);
-    let list_tracked = || Ok(repository.files(head)?);
-    let planner = Planner::new(&config, &list_tracked);
-    let old_planner = old.as_ref().map(|old| Planner::new(old, &list_tracked));
-    let situation = Situation {
-        changes: Ok(&[]),
+    let snapshot = repository.snapshot(head);
+    let planner_of = |config| -> Result<Planner> {
+        let mut planner = Planner::new(config);
+        if config.jobs.iter().any(|job| job.each.is_some()) {
+            planner.track(snapshot.entries()?)?;
+        }
+        Ok(planner)
+    };
+    let planner = planner_of(&config)?;
+    let old_planner = old.as_ref().map(planner_of).transpose()?;
+    let facts = Facts {
+        changes: Changes::Known(&[]),
         own_files: &OwnFiles {
             workflows: local.planning_workflows(&config_files[0])?,
             config: config_files,
@@ -56,7 +63,7 @@ pub fn run(args: &Args, console: &Console) -> Result<Exit> {
         github: &local.context(event_name::known(&args.event)?),
     };
 
-    let mut replayer = Replayer::new(&planner, old_planner.as_ref(), situation)?;
+    let mut replayer = Replayer::new(planner, old_planner, facts)?;
     // Drawn only when standard error is a terminal.
     let progress = ProgressBar::new(args.commits);
     let mut next = Some(head);
@@ -78,9 +85,9 @@ pub fn run(args: &Args, console: &Console) -> Result<Exit> {
         replayer.add(
             &id.to_string(),
             &commit.subject,
-            Situation {
-                changes: Ok(&diff.changes),
-                ..situation
+            Facts {
+                changes: Changes::Known(&diff.changes),
+                ..facts
             },
         )?;
         progress.inc(1);

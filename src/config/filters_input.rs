@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::reader::read_filters;
-use super::{Config, Filter, PathsReader, PushMode};
+use super::{Config, Filter, PathsReader, Policies, PushMode};
 use crate::pattern::Quantifier;
 use crate::text::problem::{Problem, Source};
 use crate::text::yaml::{self, Node, Shape};
@@ -46,7 +46,7 @@ impl Config {
         let config = Self {
             filters,
             push: PushMode::Branch,
-            is_filters_input: true,
+            policies: Policies::FILTERS_INPUT,
             ..Self::default()
         };
         config.check_output_names()?;

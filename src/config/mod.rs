@@ -2,48 +2,55 @@
 
 mod file;
 mod filters_input;
+mod job_reader;
 mod jobs;
 mod order;
 mod output_names;
 mod paths;
+mod policies;
 mod reader;
 #[cfg(test)]
 mod schema;
 pub mod size;
 mod targets;
+mod test_reader;
+
+use std::rc::Rc;
 
 use serde_json::Value as Json;
 
+use self::jobs::JobNames;
+pub use self::jobs::{Job, MAX_ROWS, Row};
+pub use self::output_names::Output;
+pub use self::paths::PathsReader;
+pub use self::policies::{ManualRun, OwnFileChange, Policies, SizeSetting};
 use self::size::SizeLimit;
-pub use self::{
-    jobs::{Job, MAX_ROWS, Row},
-    output_names::Output,
-    paths::PathsReader,
-    targets::Target,
-};
+pub use self::targets::Target;
 use crate::change::Change;
 use crate::expression::{Condition, Names};
+use crate::index::{FilterId, JobId, OutputId, PerFilter, PerJob, PerOutput, PerRoute};
 use crate::pattern::Paths;
-use crate::text::problem::Place;
+use crate::text::problem::{Place, Problem};
 
 pub const DEFAULT_PATH: &str = ".github/ci-router.yml";
 
 #[derive(Default)]
 pub struct Config {
-    pub filters: Vec<Filter>,
-    pub outputs: Vec<Composed>,
-    /// Indexes into `outputs`, each after those that it reads.
-    pub output_order: Vec<usize>,
-    pub routes: Vec<Route>,
-    pub jobs: Vec<Job>,
-    /// Indexes into `jobs`, each after those that it needs.
-    pub job_order: Vec<usize>,
+    pub filters: PerFilter<Filter>,
+    pub outputs: PerOutput<Composed>,
+    /// Each output comes after those that it reads.
+    pub output_order: Vec<OutputId>,
+    pub routes: PerRoute<Route>,
+    pub jobs: PerJob<Job>,
+    /// Each job comes after those that it needs.
+    pub job_order: Vec<JobId>,
     pub full: Option<Condition>,
     pub push: PushMode,
     pub size: SizeLimit,
     pub tests: Vec<Test>,
     pub names: Names,
-    pub is_filters_input: bool,
+    job_names: JobNames,
+    pub policies: Policies,
 }
 
 pub struct Filter {
@@ -62,7 +69,8 @@ pub struct Composed {
 pub struct Route {
     pub place: Place,
     pub paths: Paths,
-    pub targets: Vec<Target>,
+    /// Routes share the targets that they spell alike.
+    pub targets: Vec<Rc<Target>>,
 }
 
 pub struct Test {
@@ -71,7 +79,7 @@ pub struct Test {
     pub place: Place,
     pub changes: Vec<Change>,
     pub github: Json,
-    pub expected: Vec<Target>,
+    pub expected: Vec<Rc<Target>>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -83,17 +91,22 @@ pub enum PushMode {
 }
 
 impl Config {
-    pub fn job(&self, name: &str) -> Option<usize> {
-        self.jobs
-            .iter()
-            .position(|job| job.name.eq_ignore_ascii_case(name))
+    pub fn job(&self, name: &str) -> Option<JobId> {
+        self.job_names.get(name)
     }
 
     /// The filters' pattern lists, then the routes'.
     pub fn path_lists(&self) -> impl Iterator<Item = &Paths> {
-        self.filters
-            .iter()
-            .map(|filter| &filter.paths)
-            .chain(self.routes.iter().map(|route| &route.paths))
+        let of_filters = self.filters.iter().map(|filter| &filter.paths);
+        of_filters.chain(self.routes.iter().map(|route| &route.paths))
+    }
+}
+
+impl Filter {
+    pub fn named(filters: &PerFilter<Self>, name: &str) -> Result<FilterId, Problem> {
+        let choices = filters
+            .iter_enumerated()
+            .map(|(id, filter)| (filter.name.as_str(), id));
+        Problem::choose("filter", name, choices.collect::<Vec<_>>())
     }
 }

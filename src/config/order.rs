@@ -1,23 +1,28 @@
 //! Orders outputs and jobs by what they depend on.
 
+use indexmap::IndexSet;
+
 use crate::text::problem::{Place, Problem};
 
-/// Takes each item's name, place and dependencies, and returns their indexes with dependencies first.
-pub fn dependencies_first<'a>(
-    kind: &str,
-    items: impl Iterator<Item = (&'a str, &'a Place, Vec<usize>)>,
-) -> Result<Vec<usize>, Problem> {
-    let items: Vec<_> = items.collect();
-    let mut waiting: Vec<usize> = items
-        .iter()
-        .map(|(.., dependencies)| dependencies.len())
-        .collect();
+pub struct Item<'a, Id> {
+    pub name: &'a str,
+    pub place: &'a Place,
+    pub dependencies: Vec<Id>,
+}
+
+/// The items' indexes, each after those that it depends on. `kind` names them in the error for a cycle.
+pub fn dependencies_first<Id>(kind: &str, items: &[Item<Id>]) -> Result<Vec<Id>, Problem>
+where
+    Id: Copy + From<usize> + Into<usize>,
+{
+    let mut waiting: Vec<usize> = items.iter().map(|item| item.dependencies.len()).collect();
     let mut dependants = vec![Vec::new(); items.len()];
-    for (index, (.., dependencies)) in items.iter().enumerate() {
-        dependencies
-            .iter()
-            .for_each(|&dependency| dependants[dependency].push(index));
+    for (index, item) in items.iter().enumerate() {
+        for &dependency in &item.dependencies {
+            dependants[dependency.into()].push(index);
+        }
     }
+
     let mut order: Vec<usize> = (0..items.len())
         .filter(|&index| waiting[index] == 0)
         .collect();
@@ -25,31 +30,32 @@ pub fn dependencies_first<'a>(
     while let Some(&next) = order.get(done) {
         for &dependant in &dependants[next] {
             waiting[dependant] -= 1;
-            order.extend((waiting[dependant] == 0).then_some(dependant));
+            if waiting[dependant] == 0 {
+                order.push(dependant);
+            }
         }
         done += 1;
     }
     let Some(mut stuck) = waiting.iter().position(|&count| count > 0) else {
-        return Ok(order);
+        return Ok(order.into_iter().map(Id::from).collect());
     };
 
     // Whatever still waits does so for another that waits, so following them comes round.
-    let mut trail = indexmap::IndexSet::new();
+    let mut trail = IndexSet::new();
     while trail.insert(stuck) {
-        stuck = items[stuck]
-            .2
-            .iter()
-            .copied()
-            .find(|&dependency| waiting[dependency] > 0)
+        let mut dependencies = items[stuck].dependencies.iter().map(|&id| id.into());
+        stuck = dependencies
+            .find(|&index| waiting[index] > 0)
             .unwrap_or(stuck);
     }
     let cycle = trail
         .iter()
         .skip_while(|&&index| index != stuck)
         .chain([&stuck]);
-    let cycle: Vec<&str> = cycle.map(|&index| items[index].0).collect();
-    let problem = items[stuck]
-        .1
-        .problem(format!("these {kind} form a cycle: {}", cycle.join(" -> ")));
-    Err(problem.help("remove one of the links"))
+    let names: Vec<&str> = cycle.map(|&index| items[index].name).collect();
+    let message = format!("these {kind} form a cycle: {}", names.join(" -> "));
+    Err(items[stuck]
+        .place
+        .problem(message)
+        .help("remove one of the links"))
 }

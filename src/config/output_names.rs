@@ -3,18 +3,20 @@
 use indexmap::IndexMap;
 
 use super::Config;
+use super::policies::NameClash;
 use crate::expression::Names;
+use crate::index::{FilterId, JobId, OutputId};
 use crate::text::problem::{Place, Problem};
 
-/// What an output holds. Each number is an index into the config's filters, outputs or jobs.
+/// What an output holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Output {
-    Filter(usize),
-    Count(usize),
-    Files(usize),
-    Composed(usize),
-    Run(usize),
-    Matrix(usize),
+    Filter(FilterId),
+    Count(FilterId),
+    Files(FilterId),
+    Composed(OutputId),
+    Run(JobId),
+    Matrix(JobId),
     Changes,
     Full,
     Plan,
@@ -26,43 +28,44 @@ impl Output {
         ("full", Self::Full),
         ("plan", Self::Plan),
     ];
+
+    /// Its whole name is the user's choice.
+    fn is_named_by_user(self) -> bool {
+        matches!(self, Self::Filter(_) | Self::Composed(_))
+    }
 }
 
 impl Config {
     /// Every output, by name. Where names collide, a filter's own wins.
     pub fn output_names(&self) -> Vec<(String, Output)> {
         let mut unique = IndexMap::new();
-        for (name, output) in self.claims() {
+        for (name, output) in self.wanted_names() {
             unique.entry(name.to_lowercase()).or_insert((name, output));
         }
         unique.into_values().collect()
     }
 
-    pub(super) fn check_output_names(&self) -> Result<(), Problem> {
+    pub fn check_output_names(&self) -> Result<(), Problem> {
+        let is_strict = self.policies.name_clash == NameClash::IsAnError;
         let mut taken = IndexMap::new();
-        for (name, output) in self.claims() {
-            let is_chosen = matches!(output, Output::Filter(_) | Output::Composed(_));
+        for (name, output) in self.wanted_names() {
             let key = name.to_lowercase();
             let first = *taken.entry(key.clone()).or_insert(output);
             let Some(place) = self.place_of(output).or(self.place_of(first)) else {
                 continue;
             };
-            if name.is_empty()
-                || name.contains(['=', '\n', '\r'])
-                || name.contains("<<")
-                || name.ends_with('<')
-            {
+            if !is_writable(&name) {
                 let problem = place.problem(format!(
                     "GitHub cannot take `{name}` as the name of an output"
                 ));
                 return Err(problem.help("rename it, without `=`, `<` or a line break"));
             }
-            if is_chosen && !self.is_filters_input && Names::RESERVED.contains(&key.as_str()) {
+            if is_strict && output.is_named_by_user() && Names::RESERVED.contains(&key.as_str()) {
                 return Err(place
                     .problem(format!("`{name}` is a reserved name"))
                     .help("rename it"));
             }
-            if first != output && (is_chosen || !self.is_filters_input) {
+            if first != output && (is_strict || output.is_named_by_user()) {
                 let other = match (self.place_of(first), self.place_of(output)) {
                     (Some(first), Some(_)) => format!("one from line {}", first.line()),
                     _ => "one of ci-router's own".to_owned(),
@@ -74,41 +77,45 @@ impl Config {
         Ok(())
     }
 
-    fn claims(&self) -> Vec<(String, Output)> {
-        let filters = self.filters.iter().enumerate();
-        let mut claims: Vec<_> = filters
-            .clone()
-            .map(|(i, f)| (f.name.clone(), Output::Filter(i)))
-            .collect();
-        for (index, filter) in filters {
-            claims.push((format!("{}_count", filter.name), Output::Count(index)));
-            claims.push((format!("{}_files", filter.name), Output::Files(index)));
+    /// The name that each output would like, with the filters' own first.
+    fn wanted_names(&self) -> Vec<(String, Output)> {
+        let mut names = Vec::new();
+        for (id, filter) in self.filters.iter_enumerated() {
+            names.push((filter.name.clone(), Output::Filter(id)));
         }
-        claims.extend(
-            self.outputs
-                .iter()
-                .enumerate()
-                .map(|(i, output)| (output.name.clone(), Output::Composed(i))),
-        );
-        for (index, job) in self.jobs.iter().enumerate() {
-            claims.push((format!("run_{}", job.name), Output::Run(index)));
-            claims.extend(
-                job.has_matrix
-                    .then(|| (format!("matrix_{}", job.name), Output::Matrix(index))),
-            );
+        for (id, filter) in self.filters.iter_enumerated() {
+            names.push((format!("{}_count", filter.name), Output::Count(id)));
+            names.push((format!("{}_files", filter.name), Output::Files(id)));
         }
-        claims.extend(Output::OWN.map(|(name, output)| (name.to_owned(), output)));
-        claims
+        for (id, output) in self.outputs.iter_enumerated() {
+            names.push((output.name.clone(), Output::Composed(id)));
+        }
+        for (id, job) in self.jobs.iter_enumerated() {
+            names.push((format!("run_{}", job.name), Output::Run(id)));
+            if job.has_matrix {
+                names.push((format!("matrix_{}", job.name), Output::Matrix(id)));
+            }
+        }
+        names.extend(Output::OWN.map(|(name, output)| (name.to_owned(), output)));
+        names
     }
 
     fn place_of(&self, output: Output) -> Option<&Place> {
         match output {
-            Output::Filter(index) | Output::Count(index) | Output::Files(index) => {
-                Some(&self.filters[index].place)
+            Output::Filter(id) | Output::Count(id) | Output::Files(id) => {
+                Some(&self.filters[id].place)
             }
-            Output::Composed(index) => Some(&self.outputs[index].place),
-            Output::Run(index) | Output::Matrix(index) => Some(&self.jobs[index].place),
+            Output::Composed(id) => Some(&self.outputs[id].place),
+            Output::Run(id) | Output::Matrix(id) => Some(&self.jobs[id].place),
             Output::Changes | Output::Full | Output::Plan => None,
         }
     }
+}
+
+/// Whether the name survives a line of `GITHUB_OUTPUT`.
+fn is_writable(name: &str) -> bool {
+    !name.is_empty()
+        && !name.contains(['=', '\n', '\r'])
+        && !name.contains("<<")
+        && !name.ends_with('<')
 }

@@ -2,14 +2,15 @@
 
 use std::sync::Arc;
 
-use super::file::{ConfigFile, SizeEntry, TestEntry};
-use super::order::dependencies_first;
-use super::paths::leaves;
+use super::file::{ConfigFile, RouteEntry, SizeEntry};
+use super::job_reader::JobReader;
+use super::jobs::{Job, JobNames};
+use super::order::{Item, dependencies_first};
 use super::size::{self, SizeLimit};
-use super::{Composed, Config, Filter, PathsReader, PushMode, Route, Test};
-use crate::change::{Change, Status};
-use crate::event_name;
-use crate::expression::{Condition, GITHUB_PROPERTIES, Names, Variable};
+use super::targets::TargetReader;
+use super::{Composed, Config, Filter, PathsReader, Policies, PushMode, Route};
+use crate::expression::{Condition, Names, Variable};
+use crate::index::{JobId, OutputId, PerFilter, PerJob, PerOutput, PerRoute};
 use crate::pattern::Quantifier;
 use crate::text::problem::{Place, Problem, Source};
 use crate::text::yaml::{self, Entries, Located, Node, Shape};
@@ -17,7 +18,8 @@ use crate::text::yaml::{self, Entries, Located, Node, Shape};
 impl Config {
     pub fn read(source: &Arc<Source>) -> Result<Self, Problem> {
         let file = yaml::parse::<Option<ConfigFile>>(source)?.unwrap_or_default();
-        let names = Names::new(keys(&file.filters), keys(&file.outputs));
+        let names = Names::new(file.filters.keys(), file.outputs.keys());
+        let job_names = JobNames::new(file.jobs.keys());
         let reader = Reader {
             source,
             names: &names,
@@ -25,37 +27,37 @@ impl Config {
         let mut paths = PathsReader::new(source, Quantifier::Config);
 
         let filters = read_filters(source, &file.filters, &mut paths)?;
-        let (outputs, output_order) = reader.outputs(&file.outputs)?;
-        let (jobs, job_order) = reader.jobs(&file.jobs, &filters)?;
-        let mut routes = Vec::new();
-        for route in &file.routes {
-            let targets = reader.targets(&route.run, &jobs)?;
-            routes.push(Route {
-                place: reader.place(&route.paths),
-                paths: paths.read(&route.paths)?,
-                targets,
-            });
+        let outputs = reader.outputs(&file.outputs)?;
+        let job_reader = JobReader {
+            reader: &reader,
+            entries: &file.jobs,
+            job_names: &job_names,
+            filters: &filters,
+        };
+        let mut jobs = job_reader.read()?;
+
+        let mut targets = TargetReader::new(&reader, &jobs, &job_names);
+        let routes = reader.routes(&file.routes, &mut paths, &mut targets)?;
+        let routed = targets.named_jobs();
+        let tests = reader.tests(&file.tests, &mut targets)?;
+        for job in routed {
+            jobs[job].is_routed = true;
         }
-        let tests = (1..)
-            .zip(&file.tests)
-            .map(|(number, test)| reader.test(number, test, &jobs));
+
         let config = Self {
-            full: file.full.map(|node| reader.condition(&node)).transpose()?,
-            push: file
-                .push
-                .map_or(Ok(PushMode::Before), |mode| reader.push_mode(&mode))?,
-            size: file.size.map_or(Ok(SizeLimit::default()), |size| {
-                reader.size(&size, &mut paths)
-            })?,
-            tests: tests.collect::<Result<_, _>>()?,
+            full: reader.optional_condition(file.full.as_ref())?,
+            push: reader.push_mode(file.push.as_ref())?,
+            size: reader.size(file.size.as_ref(), &mut paths)?,
+            output_order: output_order(&outputs)?,
+            job_order: job_order(&jobs)?,
+            policies: Policies::CONFIG_FILE,
             filters,
             outputs,
-            output_order,
             routes,
             jobs,
-            job_order,
+            tests,
             names,
-            is_filters_input: false,
+            job_names,
         };
         config.check_output_names()?;
         Ok(config)
@@ -66,24 +68,50 @@ pub fn read_filters(
     source: &Arc<Source>,
     entries: &Entries<Node>,
     paths: &mut PathsReader,
-) -> Result<Vec<Filter>, Problem> {
-    let read = |(name, node): &(Located<String>, Node)| {
+) -> Result<PerFilter<Filter>, Problem> {
+    let mut filters = PerFilter::new();
+    for (name, node) in &entries.0 {
         let place = source.place(name.bytes.clone());
         if node.is_null() {
             let problem = place.problem(format!("the filter `{}` has no patterns", name.value));
             return Err(problem.help("list some, or write `[]`"));
         }
-        Ok(Filter {
+        filters.push(Filter {
             name: name.value.clone(),
             place,
             paths: paths.read(node)?,
-        })
-    };
-    entries.0.iter().map(read).collect()
+        });
+    }
+    Ok(filters)
 }
 
-fn keys<T>(entries: &Entries<T>) -> impl Iterator<Item = &str> {
-    entries.0.iter().map(|(name, _)| name.value.as_str())
+fn output_order(outputs: &PerOutput<Composed>) -> Result<Vec<OutputId>, Problem> {
+    let mut items = Vec::new();
+    for output in outputs {
+        let read = output
+            .condition
+            .variables
+            .iter()
+            .filter_map(|variable| match variable {
+                Variable::Output(other) => Some(*other),
+                _ => None,
+            });
+        items.push(Item {
+            name: &output.name,
+            place: &output.place,
+            dependencies: read.collect(),
+        });
+    }
+    dependencies_first("outputs", &items)
+}
+
+fn job_order(jobs: &PerJob<Job>) -> Result<Vec<JobId>, Problem> {
+    let items = jobs.iter().map(|job| Item {
+        name: &job.name,
+        place: &job.place,
+        dependencies: job.needs.clone(),
+    });
+    dependencies_first("jobs", &items.collect::<Vec<_>>())
 }
 
 pub struct Reader<'a> {
@@ -102,15 +130,16 @@ impl Reader<'_> {
     }
 
     pub fn condition<M>(&self, node: &Located<Shape<M>>) -> Result<Condition, Problem> {
-        Condition::compile(
-            &self.text(node, "a condition")?,
-            self.place(node),
-            self.names,
-        )
+        let text = self.text(node, "a condition")?;
+        Condition::compile(&text, self.place(node), self.names)
     }
 
-    fn outputs(&self, entries: &Entries<Node>) -> Result<(Vec<Composed>, Vec<usize>), Problem> {
-        let mut outputs = Vec::new();
+    pub fn optional_condition(&self, node: Option<&Node>) -> Result<Option<Condition>, Problem> {
+        node.map(|node| self.condition(node)).transpose()
+    }
+
+    fn outputs(&self, entries: &Entries<Node>) -> Result<PerOutput<Composed>, Problem> {
+        let mut outputs = PerOutput::new();
         for (name, node) in &entries.0 {
             outputs.push(Composed {
                 name: name.value.clone(),
@@ -118,29 +147,30 @@ impl Reader<'_> {
                 condition: self.condition(node)?,
             });
         }
-        let output_index = |variable: &Variable| {
-            if let Variable::Output(i) = variable {
-                Some(usize::from(*i))
-            } else {
-                None
-            }
-        };
-        let reads = |output: &Composed| {
-            output
-                .condition
-                .variables
-                .iter()
-                .filter_map(output_index)
-                .collect()
-        };
-        let order = dependencies_first(
-            "outputs",
-            outputs.iter().map(|o| (&o.name[..], &o.place, reads(o))),
-        )?;
-        Ok((outputs, order))
+        Ok(outputs)
     }
 
-    fn push_mode(&self, mode: &Located<String>) -> Result<PushMode, Problem> {
+    fn routes(
+        &self,
+        entries: &[RouteEntry],
+        paths: &mut PathsReader,
+        targets: &mut TargetReader,
+    ) -> Result<PerRoute<Route>, Problem> {
+        let mut routes = PerRoute::new();
+        for entry in entries {
+            routes.push(Route {
+                place: self.place(&entry.paths),
+                targets: targets.read(&entry.run)?,
+                paths: paths.read(&entry.paths)?,
+            });
+        }
+        Ok(routes)
+    }
+
+    fn push_mode(&self, mode: Option<&Located<String>>) -> Result<PushMode, Problem> {
+        let Some(mode) = mode else {
+            return Ok(PushMode::default());
+        };
         let modes = [
             ("before", PushMode::Before),
             ("branch", PushMode::Branch),
@@ -152,78 +182,26 @@ impl Reader<'_> {
 
     fn size(
         &self,
-        size: &Located<Shape<SizeEntry>>,
+        size: Option<&Located<Shape<SizeEntry>>>,
         paths: &mut PathsReader,
     ) -> Result<SizeLimit, Problem> {
-        let limit = |text: String, place: Place| {
-            size::parse_limit(&text).map_err(|problem| problem.at(&place))
-        };
-        let mut size_limit = SizeLimit::default();
+        let mut limit = SizeLimit::default();
+        let Some(size) = size else { return Ok(limit) };
         let Shape::Map(entry) = &size.value else {
-            size_limit.bytes = limit(self.text(size, "a size, or `off`")?, self.place(size))?;
-            return Ok(size_limit);
+            limit.bytes = self.bytes(size, "a size, or `off`")?;
+            return Ok(limit);
         };
         if let Some(node) = &entry.limit {
-            size_limit.bytes = limit(self.text(node, "a size")?, self.place(node))?;
+            limit.bytes = self.bytes(node, "a size")?;
         }
         if !entry.allow.is_null() {
-            size_limit.allow = paths.read(&entry.allow)?;
+            limit.allow = paths.read(&entry.allow)?;
         }
-        Ok(size_limit)
+        Ok(limit)
     }
 
-    fn test(&self, number: usize, entry: &TestEntry, jobs: &[super::Job]) -> Result<Test, Problem> {
-        let mut changes = Vec::new();
-        let mut add = |paths: &Node, status| {
-            leaves(paths).into_iter().try_for_each(|path| {
-                changes.push(Change::new(
-                    self.text(path, "a path")?.trim_start_matches("./"),
-                    status,
-                ));
-                Ok(())
-            })
-        };
-        for item in entry.changed.items() {
-            if item.entries().is_empty() {
-                add(item, Status::Present)?;
-            }
-            for (key, paths) in item.entries() {
-                add(
-                    paths,
-                    Status::named(&key.value).map_err(|problem| problem.at(&self.place(key)))?,
-                )?;
-            }
-        }
-        let known = |name: &Located<String>| {
-            event_name::known(&name.value).map_err(|problem| problem.at(&self.place(name)))
-        };
-        let event = entry
-            .event
-            .as_ref()
-            .map_or(Ok(event_name::DEFAULT), known)?;
-        let branch = if event_name::is_pull_request(event) {
-            "topic"
-        } else {
-            "main"
-        };
-        let mut github = event_name::sample_context(event, branch, "main");
-        for (key, value) in entry.github.entries() {
-            if !GITHUB_PROPERTIES.contains(&key.value.as_str()) {
-                return Err(
-                    Problem::unknown("key", &key.value, GITHUB_PROPERTIES).at(&self.place(key))
-                );
-            }
-            github[&key.value] = value.to_json();
-        }
-        Ok(Test {
-            name: entry
-                .name
-                .clone()
-                .unwrap_or_else(|| format!("number {number}")),
-            place: self.place(&entry.run),
-            expected: self.targets(&entry.run, jobs)?,
-            changes,
-            github,
-        })
+    fn bytes<M>(&self, node: &Located<Shape<M>>, expected: &str) -> Result<Option<u64>, Problem> {
+        size::parse_limit(&self.text(node, expected)?)
+            .map_err(|problem| problem.at(&self.place(node)))
     }
 }

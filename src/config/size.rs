@@ -1,5 +1,7 @@
 //! The file-size limit.
 
+use bstr::BString;
+
 use crate::change::Change;
 use crate::pattern::Paths;
 use crate::pattern::matcher::Matcher;
@@ -21,17 +23,22 @@ impl Default for SizeLimit {
 }
 
 /// The outcome of the check.
-pub enum SizeCheck<'a> {
+pub enum SizeCheck {
     NotApplicable,
     /// It should have been made, and could not be. This holds the reason.
     Skipped(String),
     Made {
         limit: u64,
-        oversized: Vec<(&'a Change, u64)>,
+        oversized: Vec<Oversized>,
     },
 }
 
-impl SizeCheck<'_> {
+pub struct Oversized {
+    pub path: BString,
+    pub bytes: u64,
+}
+
+impl SizeCheck {
     pub fn passes(&self) -> bool {
         !matches!(self, Self::Made { oversized, .. } if !oversized.is_empty())
     }
@@ -40,12 +47,11 @@ impl SizeCheck<'_> {
 impl SizeLimit {
     /// The indexes of the changes that `allow` does not cover.
     pub fn subjects(&self, changes: &[Change]) -> Result<Vec<usize>, Problem> {
-        let stretches = Matcher::new([&self.allow]).stretches(changes)?;
-        Ok(stretches
+        let groups = Matcher::new([&self.allow]).groups(changes)?;
+        let others = groups
             .into_iter()
-            .filter(|stretch| stretch.matched.lists.is_empty())
-            .flat_map(|stretch| stretch.changes)
-            .collect())
+            .filter(|group| group.matched.lists.is_empty());
+        Ok(others.flat_map(|group| group.positions).collect())
     }
 }
 

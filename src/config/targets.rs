@@ -1,95 +1,135 @@
 //! The entries of a `run` list: `job`, `job/row`, or a glob of these.
 
-use super::Job;
+use std::rc::Rc;
+
+use foldhash::HashMap;
+use indexmap::IndexSet;
+
+use super::jobs::{Job, JobNames};
 use super::reader::Reader;
+use crate::index::{JobId, PerJob};
 use crate::pattern::wildcard::Wildcard;
 use crate::text::problem::Problem;
 use crate::text::yaml::Node;
 
 pub struct Target {
     pub text: String,
-    pub jobs: Vec<usize>,
+    /// In the config's order.
+    pub jobs: Vec<JobId>,
     /// Absent when the target names whole jobs.
     pub rows: Option<Wildcard>,
 }
 
 impl Target {
-    pub fn names_whole(&self, job: usize) -> bool {
-        self.rows.is_none() && self.jobs.contains(&job)
+    /// Whether it names the job, or some of its rows.
+    pub fn names(&self, job: JobId) -> bool {
+        self.jobs.binary_search(&job).is_ok()
+    }
+
+    pub fn names_whole(&self, job: JobId) -> bool {
+        self.rows.is_none() && self.names(job)
     }
 
     /// `ids` are the names that the row goes by.
-    pub fn names_row<'a>(&self, job: usize, mut ids: impl Iterator<Item = &'a str>) -> bool {
-        self.jobs.contains(&job)
-            && self
-                .rows
-                .as_ref()
-                .is_some_and(|rows| ids.any(|id| rows.matches(id)))
-    }
-}
-
-impl Reader<'_> {
-    pub fn targets(&self, list: &Node, jobs: &[Job]) -> Result<Vec<Target>, Problem> {
-        if list.is_null() {
-            return Err(self
-                .place(list)
-                .problem("`run` has no value")
-                .help("write `run: []` to select nothing"));
+    pub fn names_row<'a>(&self, job: JobId, mut ids: impl Iterator<Item = &'a str>) -> bool {
+        match &self.rows {
+            Some(glob) => self.names(job) && ids.any(|id| glob.matches(id)),
+            None => false,
         }
-        let read = |node: &Node| {
-            target(self.text(node, "a job or a row")?, jobs)
-                .map_err(|problem| problem.at(&self.place(node)))
-        };
-        list.items().iter().map(read).collect()
     }
 }
 
-fn target(text: String, jobs: &[Job]) -> Result<Target, Problem> {
-    let (job_glob, row_glob) = text
-        .split_once('/')
-        .map_or((&text[..], None), |(job, row)| (job, Some(row)));
-    let job_glob = Wildcard::ignoring_case(job_glob)?;
-    let rows = row_glob.map(Wildcard::ignoring_case).transpose()?;
-    let ids = |job: &Job| {
-        job.rows
-            .iter()
-            .filter_map(|row| row.id.clone())
-            .collect::<indexmap::IndexSet<_>>()
-    };
-    // Captured values are not known until there is a tree.
-    let has_rows = |job: &Job, glob: &Wildcard| {
-        job.each.is_some() || ids(job).iter().any(|id| glob.matches(id))
-    };
-    let is_named = |job: &Job| {
-        job_glob.matches(&job.name) && rows.as_ref().is_none_or(|glob| has_rows(job, glob))
-    };
-    let named: Vec<usize> = (0..jobs.len())
-        .filter(|&index| is_named(&jobs[index]))
-        .collect();
-    if !named.is_empty() {
-        return Ok(Target {
-            text,
-            jobs: named,
-            rows,
-        });
+/// Resolves each spelling once, since many routes may glob many jobs.
+pub struct TargetReader<'a> {
+    reader: &'a Reader<'a>,
+    jobs: &'a PerJob<Job>,
+    job_names: &'a JobNames,
+    known: HashMap<String, Rc<Target>>,
+}
+
+impl<'a> TargetReader<'a> {
+    pub fn new(reader: &'a Reader, jobs: &'a PerJob<Job>, job_names: &'a JobNames) -> Self {
+        Self {
+            reader,
+            jobs,
+            job_names,
+            known: HashMap::default(),
+        }
     }
-    let spellings = |job: &Job| {
-        let rows = ids(job)
-            .into_iter()
-            .filter(|_| rows.is_some())
-            .map(|id| format!("{}/{id}", job.name));
-        std::iter::once(job.name.clone())
-            .chain(rows)
-            .collect::<Vec<_>>()
-    };
-    let problem = Problem::unknown(
-        if rows.is_some() { "row" } else { "job" },
-        &text,
-        jobs.iter().flat_map(spellings),
-    );
-    Err(if jobs.is_empty() {
-        problem.help("declare it under `jobs`")
-    } else {
-        problem
-    })
+
+    pub fn read(&mut self, list: &Node) -> Result<Vec<Rc<Target>>, Problem> {
+        if list.is_null() {
+            let problem = self.reader.place(list).problem("`run` has no value");
+            return Err(problem.help("write `run: []` to select nothing"));
+        }
+        let mut targets = Vec::new();
+        for node in list.items() {
+            let text = self.reader.text(node, "a job or a row")?;
+            if !self.known.contains_key(&text) {
+                let target = self
+                    .resolve(&text)
+                    .map_err(|problem| problem.at(&self.reader.place(node)))?;
+                self.known.insert(text.clone(), Rc::new(target));
+            }
+            targets.push(Rc::clone(&self.known[&text]));
+        }
+        Ok(targets)
+    }
+
+    /// Every job that a target read so far names.
+    pub fn named_jobs(&self) -> IndexSet<JobId> {
+        self.known
+            .values()
+            .flat_map(|target| &target.jobs)
+            .copied()
+            .collect()
+    }
+
+    fn resolve(&self, text: &str) -> Result<Target, Problem> {
+        let (job_glob, rows) = match text.split_once('/') {
+            Some((job, row)) => (job, Some(Wildcard::ignoring_case(row)?)),
+            None => (text, None),
+        };
+        let mut jobs = match self.job_names.get(job_glob) {
+            Some(job) => vec![job],
+            None => {
+                let glob = Wildcard::ignoring_case(job_glob)?;
+                self.jobs
+                    .keys()
+                    .filter(|&job| glob.matches(&self.jobs[job].name))
+                    .collect()
+            }
+        };
+        if let Some(glob) = &rows {
+            // Captured values are not known until there is a tree.
+            let has_such_a_row =
+                |job: &Job| job.each.is_some() || job.row_ids().any(|id| glob.matches(id));
+            jobs.retain(|&job| has_such_a_row(&self.jobs[job]));
+        }
+        if jobs.is_empty() {
+            return Err(self.unknown(text));
+        }
+        Ok(Target {
+            text: text.to_owned(),
+            jobs,
+            rows,
+        })
+    }
+
+    fn unknown(&self, text: &str) -> Problem {
+        let names_a_row = text.contains('/');
+        let mut spellings = IndexSet::new();
+        for job in self.jobs {
+            spellings.insert(job.name.clone());
+            if names_a_row {
+                spellings.extend(job.row_ids().map(|id| format!("{}/{id}", job.name)));
+            }
+        }
+        let problem = Problem::unknown(if names_a_row { "row" } else { "job" }, text, spellings);
+        if self.jobs.is_empty() {
+            problem.help("declare it under `jobs`")
+        } else {
+            problem
+        }
+    }
 }

@@ -1,3 +1,6 @@
 //! The reading that a plan needs, done before anything is matched or selected.
 
 pub mod definitions;
+mod tracked;
+
+pub use self::tracked::with_tracked_files;

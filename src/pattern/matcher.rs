@@ -1,13 +1,48 @@
-//! Sorts changes by the pattern lists that they match.
+//! Sorts paths by the pattern lists that they match.
 
 use std::{ops::Range, rc::Rc};
 
 use foldhash::HashMap;
 
-use super::PatternSet;
-use super::{Entry, Paths, Quantifier};
+use super::{Entry, Paths, PatternSet, Quantifier};
 use crate::change::{Change, Status};
 use crate::text::problem::Problem;
+use crate::tree::{Mode, TreeEntry};
+
+/// What can be matched: a change, or a tracked file.
+pub trait Subject {
+    fn path(&self) -> &[u8];
+    fn status(&self) -> Status;
+    fn is_submodule(&self) -> bool;
+}
+
+impl Subject for Change {
+    fn path(&self) -> &[u8] {
+        &self.path
+    }
+
+    fn status(&self) -> Status {
+        self.status
+    }
+
+    fn is_submodule(&self) -> bool {
+        self.is_submodule
+    }
+}
+
+impl Subject for TreeEntry {
+    fn path(&self) -> &[u8] {
+        &self.path
+    }
+
+    fn status(&self) -> Status {
+        Status::Present
+    }
+
+    fn is_submodule(&self) -> bool {
+        self.mode == Mode::Submodule
+    }
+}
 
 pub struct Matcher<'c> {
     lists: Vec<&'c Paths>,
@@ -20,7 +55,7 @@ pub struct Matcher<'c> {
     judged: HashMap<Hits, Rc<Match>>,
 }
 
-/// The ids of the patterns that a change matches, in order.
+/// The ids of the patterns that a path matches, in order.
 #[derive(Clone, Eq, Hash)]
 #[expect(
     clippy::derived_hash_with_manual_eq,
@@ -34,15 +69,15 @@ struct Hits {
 
 pub struct Match {
     hits: Hits,
-    /// The lists that the change matches, in order.
+    /// The lists that the path matches, in order.
     pub lists: Vec<usize>,
     /// Those of them that it matches only as a submodule which they look into.
-    pub through_submodule: Vec<usize>,
+    partly: Vec<usize>,
 }
 
-/// Neighbouring changes that match alike.
-pub struct Stretch {
-    pub changes: Range<usize>,
+/// Neighbouring paths that match alike.
+pub struct Group {
+    pub positions: Range<usize>,
     pub matched: Rc<Match>,
 }
 
@@ -61,8 +96,8 @@ impl Hits {
     }
 
     fn is_hit(&self, entry: &Entry) -> bool {
-        self.is_exact(entry)
-            || !entry.pattern.negated && self.inside_submodule.binary_search(&entry.id).is_ok()
+        let looks_inside = || self.inside_submodule.binary_search(&entry.id).is_ok();
+        self.is_exact(entry) || (!entry.pattern.negated && looks_inside())
     }
 }
 
@@ -71,8 +106,9 @@ impl Match {
         self.lists.binary_search(&list).is_ok()
     }
 
-    pub fn has_exactly(&self, list: usize) -> bool {
-        self.has(list) && !self.through_submodule.contains(&list)
+    /// The list matches the path, and if that is a submodule, not just a part of it.
+    pub fn has_wholly(&self, list: usize) -> bool {
+        self.has(list) && !self.partly.contains(&list)
     }
 
     /// Whether the entry's pattern, taken without its `!`, matches.
@@ -95,20 +131,20 @@ impl<'c> Matcher<'c> {
         let lists: Vec<&Paths> = lists.into_iter().collect();
         let mut users: HashMap<u32, Vec<usize>> = HashMap::default();
         let mut patterns = Vec::new();
+        let mut negative_lists = Vec::new();
         for (index, list) in lists.iter().enumerate() {
             for entry in list.entries() {
                 let users = users.entry(entry.id).or_default();
-                patterns.extend(users.is_empty().then_some((entry.id, &*entry.pattern)));
+                if users.is_empty() {
+                    patterns.push((entry.id, &*entry.pattern));
+                }
                 users.push(index);
             }
+            let asks_nothing = list.quantifier == Quantifier::Every && list.rules.is_empty();
+            if asks_nothing || list.entries().any(|entry| entry.pattern.negated) {
+                negative_lists.push(index);
+            }
         }
-        let is_negative = |list: &Paths| {
-            list.entries().any(|entry| entry.pattern.negated)
-                || list.quantifier == Quantifier::Every && list.rules.is_empty()
-        };
-        let negative_lists = (0..lists.len())
-            .filter(|&index| is_negative(lists[index]))
-            .collect();
         Self {
             lists,
             patterns: PatternSet::new(patterns),
@@ -118,58 +154,55 @@ impl<'c> Matcher<'c> {
         }
     }
 
-    pub fn stretches(&mut self, changes: &[Change]) -> Result<Vec<Stretch>, Problem> {
-        let mut stretches: Vec<Stretch> = Vec::new();
+    pub fn groups(&mut self, subjects: &[impl Subject]) -> Result<Vec<Group>, Problem> {
+        let mut groups: Vec<Group> = Vec::new();
         let mut hits = Hits {
             status: Status::Present,
             exact: Vec::new(),
             inside_submodule: Vec::new(),
         };
-        for (index, change) in changes.iter().enumerate() {
-            hits.status = change.status;
-            self.patterns.matches(&change.path, &mut hits.exact)?;
-            hits.inside_submodule = if change.is_submodule {
-                self.patterns.inside_submodule(&change.path)?
-            } else {
-                Vec::new()
-            };
-            match stretches.last_mut() {
-                Some(stretch) if stretch.matched.hits == hits => stretch.changes.end += 1,
-                _ => stretches.push(Stretch {
-                    changes: index..index + 1,
+        for (position, subject) in subjects.iter().enumerate() {
+            hits.status = subject.status();
+            self.patterns.matches(subject.path(), &mut hits.exact)?;
+            hits.inside_submodule.clear();
+            if subject.is_submodule() {
+                hits.inside_submodule = self.patterns.inside_submodule(subject.path())?;
+            }
+            match groups.last_mut() {
+                Some(group) if group.matched.hits == hits => group.positions.end += 1,
+                _ => groups.push(Group {
+                    positions: position..position + 1,
                     matched: self.judge(&hits),
                 }),
             }
         }
-        Ok(stretches)
+        Ok(groups)
     }
 
     fn judge(&mut self, hits: &Hits) -> Rc<Match> {
         if let Some(known) = self.judged.get(hits) {
             return Rc::clone(known);
         }
-        let users = hits
-            .exact
-            .iter()
-            .chain(&hits.inside_submodule)
-            .flat_map(|id| &self.users[id]);
+        let patterns = hits.exact.iter().chain(&hits.inside_submodule);
+        let users = patterns.flat_map(|id| &self.users[id]);
         let mut lists: Vec<usize> = users.chain(&self.negative_lists).copied().collect();
         lists.sort_unstable();
         lists.dedup();
         lists.retain(|&list| self.lists[list].matches(hits.status, |entry| hits.is_hit(entry)));
-        let is_exact = |list: usize| {
+
+        let is_whole = |list: usize| {
             hits.inside_submodule.is_empty()
                 || self.lists[list].matches(hits.status, |entry| hits.is_exact(entry))
         };
-        let through_submodule = lists
+        let partly = lists
             .iter()
             .copied()
-            .filter(|&list| !is_exact(list))
+            .filter(|&list| !is_whole(list))
             .collect();
         let matched = Rc::new(Match {
             hits: hits.clone(),
             lists,
-            through_submodule,
+            partly,
         });
         self.judged.insert(hits.clone(), Rc::clone(&matched));
         matched

@@ -1,6 +1,7 @@
 //! The reasons in a plan, in words.
 
-use super::{Cause, FullRun, Plan};
+use super::{Cause, FullRun, Plan, RowState};
+use crate::index::{JobId, RouteId};
 use crate::text::prose::{Prose, code, prose};
 
 impl FullRun {
@@ -17,14 +18,10 @@ impl FullRun {
 
 impl Plan<'_> {
     pub fn explain(&self, cause: &Cause) -> Prose {
-        let config = self.config;
         match cause {
             Cause::Always => prose!["always"],
-            Cause::FullRun | Cause::Route { change: None, .. } => prose!["full run"],
-            Cause::Route {
-                route,
-                change: Some(change),
-            } => self.explain_route(*change, *route),
+            Cause::FullRun => prose!["full run"],
+            Cause::Route { route, change } => self.explain_route(*change, *route),
             Cause::Condition {
                 text,
                 witness: None,
@@ -33,7 +30,7 @@ impl Plan<'_> {
                 text,
                 witness: Some((filter, path)),
             } => {
-                let name = &config.filters[*filter].name;
+                let name = &self.config.filters[*filter].name;
                 let matches = prose![code(path), " matches the filter ", code(name)];
                 if text == name {
                     matches
@@ -41,53 +38,55 @@ impl Plan<'_> {
                     prose![code(text), " holds: ", matches]
                 }
             }
-            Cause::NeededBy(job) => prose![code(&config.jobs[*job].name), " needs it"],
-            Cause::Each(change) => prose![code(&self.matches.changes[*change].path), " changed"],
+            Cause::NeededBy(job) => prose![code(&self.config.jobs[*job].name), " needs it"],
+            Cause::Each(change) => prose![self.path_of(*change), " changed"],
         }
     }
 
-    pub fn explain_route(&self, change: usize, route: usize) -> Prose {
-        let pattern = self
-            .matches
-            .pattern_of(change, route)
-            .map(|pattern| prose![code(pattern), " "]);
+    pub fn explain_route(&self, change: usize, route: RouteId) -> Prose {
+        let pattern = match self.matches.pattern_of(change, route) {
+            Some(pattern) => prose![code(pattern), " "],
+            None => Prose::default(),
+        };
         let line = format!("on line {}", self.config.routes[route].place.line());
-        prose![
-            code(&self.matches.changes[change].path),
-            " takes the route ",
-            pattern.unwrap_or_default(),
-            line
-        ]
+        prose![self.path_of(change), " takes the route ", pattern, line]
+    }
+
+    /// Why a row of the job runs, or does not.
+    pub fn explain_row(&self, job: JobId, state: &RowState) -> Prose {
+        match state {
+            RowState::Selected(cause) => self.explain(cause),
+            RowState::Unselected | RowState::Excluded => self.explain_skip(job),
+        }
     }
 
     /// Why a job, or a row that it lacks, does not run.
-    pub fn explain_skip(&self, index: usize) -> Prose {
-        let (job, plan) = (&self.config.jobs[index], &self.jobs[index]);
-        let mut targets = self.config.routes.iter().flat_map(|route| &route.targets);
-        let mut reasons = Vec::new();
+    pub fn explain_skip(&self, id: JobId) -> Prose {
+        let (job, plan) = (&self.config.jobs[id], &self.jobs[id]);
+        if plan.whole.is_some() && plan.rows.is_empty() {
+            return prose!["it has no rows"];
+        }
         if plan.whole.is_some() {
-            reasons.push(prose![if plan.rows.is_empty() {
-                "it has no rows"
-            } else {
-                "the row's own if is false"
-            }]);
-        } else {
-            reasons.extend(
-                job.condition
-                    .as_ref()
-                    .map(|condition| prose![code(condition.text()), " is false"]),
-            );
-            reasons.extend(job.each.map(|filter| {
-                prose![
-                    "no ",
-                    code(&self.config.filters[filter].name),
-                    " value changed"
-                ]
-            }));
-            if reasons.is_empty() || targets.any(|target| target.jobs.contains(&index)) {
-                reasons.push(prose!["no changed path is routed to it"]);
-            }
+            return prose!["the row's own if is false"];
+        }
+        let mut reasons = Vec::new();
+        if let Some(condition) = &job.condition {
+            reasons.push(prose![code(condition.text()), " is false"]);
+        }
+        if let Some(filter) = job.each {
+            reasons.push(prose![
+                "no ",
+                code(&self.config.filters[filter].name),
+                " value changed"
+            ]);
+        }
+        if reasons.is_empty() || job.is_routed {
+            reasons.push(prose!["no changed path is routed to it"]);
         }
         Prose::join(reasons, ", and ")
+    }
+
+    fn path_of(&self, change: usize) -> Prose {
+        code(&self.matches.subjects[change].path)
     }
 }

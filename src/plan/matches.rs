@@ -1,198 +1,149 @@
-//! Which filters and routes each change matches.
+//! Which filters and routes each path matches. The paths are changes, or tracked files.
 
-use std::{
-    borrow::Cow,
-    cell::{OnceCell, RefCell},
-    collections::BTreeMap,
-};
-
-use bstr::ByteSlice;
-
-use crate::change::{Change, Status};
+use crate::change::Status;
 use crate::config::Config;
-use crate::pattern::Captured;
-use crate::pattern::matcher::{Match, Matcher, Stretch};
+use crate::index::{FilterId, PerRoute, RouteId};
+use crate::pattern::matcher::{Group, Match, Matcher, Subject};
 use crate::text::problem::Problem;
 
-pub struct Matches<'a> {
+pub struct Matches<'a, T> {
     pub config: &'a Config,
-    pub changes: Cow<'a, [Change]>,
-    pub stretches: Vec<Stretch>,
-    /// For each filter, then each route: how many changes match it, and the first of them.
-    tallies: Vec<(usize, usize)>,
-    /// For each route, the first change that takes it.
-    first_taking: Vec<Option<usize>>,
-    /// For each filter. Kept, as every job, test and replayed commit asks the same of the tracked files.
-    any_status_values: Vec<OnceCell<CapturedValues>>,
+    /// A path is known elsewhere by its position here.
+    pub subjects: &'a [T],
+    pub groups: Vec<Group>,
+    /// For each of the config's `path_lists`.
+    tallies: Vec<Tally>,
+    first_taking: PerRoute<Option<usize>>,
 }
 
-/// What a filter captures from a set of changes.
-#[derive(Default)]
-pub struct CapturedValues {
-    pub values: BTreeMap<Captured, Witness>,
-    /// A change that matches the filter and captures nothing, so it concerns every value.
-    pub shared: Option<usize>,
+#[derive(Clone, Default)]
+struct Tally {
+    count: usize,
+    first: Option<usize>,
 }
 
-pub struct Witness {
-    pub change: usize,
-    /// Some change with this value is not a deletion.
-    pub exists: bool,
-}
-
-impl<'a> Matches<'a> {
+impl<'a, T: Subject> Matches<'a, T> {
     pub fn new(
         config: &'a Config,
-        changes: Cow<'a, [Change]>,
-        matcher: &RefCell<Matcher>,
+        subjects: &'a [T],
+        matcher: &mut Matcher,
     ) -> Result<Self, Problem> {
-        let stretches = matcher.borrow_mut().stretches(&changes)?;
-        let mut tallies = vec![(0, 0); config.path_lists().count()];
-        let mut first_taking = vec![None; config.routes.len()];
-        for stretch in stretches.iter().rev() {
-            for &list in &stretch.matched.lists {
-                tallies[list] = (
-                    tallies[list].0 + stretch.changes.len(),
-                    stretch.changes.start,
-                );
+        let groups = matcher.groups(subjects)?;
+        let mut tallies = vec![Tally::default(); config.filters.len() + config.routes.len()];
+        let mut first_taking = PerRoute::from(vec![None; config.routes.len()]);
+        for Group { positions, matched } in &groups {
+            for &list in &matched.lists {
+                tallies[list].count += positions.len();
+                tallies[list].first.get_or_insert(positions.start);
             }
-            routes_taken(config, &stretch.matched)
-                .for_each(|route| first_taking[route] = Some(stretch.changes.start));
+            for route in routes_taken(config, matched) {
+                first_taking[route].get_or_insert(positions.start);
+            }
         }
-        let any_status_values = config.filters.iter().map(|_| OnceCell::new()).collect();
         Ok(Self {
             config,
-            changes,
-            stretches,
+            subjects,
+            groups,
             tallies,
             first_taking,
-            any_status_values,
         })
     }
 
-    pub fn count(&self, filter: usize) -> usize {
-        self.tallies[filter].0
+    pub fn count(&self, filter: FilterId) -> usize {
+        self.tallies[usize::from(filter)].count
     }
 
-    pub fn first(&self, filter: usize) -> Option<&Change> {
-        (self.count(filter) > 0).then(|| &self.changes[self.tallies[filter].1])
+    pub fn first(&self, filter: FilterId) -> Option<&'a T> {
+        Some(&self.subjects[self.tallies[usize::from(filter)].first?])
     }
 
-    pub fn files(&self, filter: usize) -> impl Iterator<Item = &Change> {
-        self.changes_where(move |matched| matched.has(filter))
+    pub fn files(&self, filter: FilterId) -> impl Iterator<Item = &'a T> {
+        self.subjects_in(self.groups_of(filter))
     }
 
-    pub fn unclaimed(&self) -> impl Iterator<Item = &Change> {
-        self.changes_where(|matched| matched.lists.is_empty())
+    pub fn groups_of(&self, filter: FilterId) -> impl Iterator<Item = &Group> {
+        self.groups
+            .iter()
+            .filter(move |group| group.matched.has(filter.into()))
     }
 
-    pub fn is_only(&self, filter: usize) -> bool {
-        self.count(filter) == self.changes.len()
-            && !self.changes.is_empty()
-            && self
-                .stretches
+    /// The paths that the filter would match if they had the status that it asks for.
+    pub fn groups_with_any_status(&self, filter: FilterId) -> impl Iterator<Item = &Group> {
+        let paths = &self.config.filters[filter].paths;
+        self.groups.iter().filter(move |group| {
+            let matches =
+                |&status: &Status| paths.matches(status, |entry| group.matched.is_hit(entry));
+            Status::EXACT.iter().any(matches)
+        })
+    }
+
+    /// The paths that no filter and no route answers for.
+    pub fn unclaimed(&self) -> impl Iterator<Item = &'a T> {
+        self.subjects_in(
+            self.groups
                 .iter()
-                .all(|stretch| stretch.matched.has_exactly(filter))
+                .filter(|group| group.matched.lists.is_empty()),
+        )
     }
 
-    pub fn first_taking(&self, route: usize) -> Option<usize> {
+    /// There are paths, and the filter matches them all.
+    pub fn is_only(&self, filter: FilterId) -> bool {
+        self.count(filter) == self.subjects.len()
+            && !self.subjects.is_empty()
+            && self
+                .groups
+                .iter()
+                .all(|group| group.matched.has_wholly(filter.into()))
+    }
+
+    /// The first path that takes the route.
+    pub fn first_taking(&self, route: RouteId) -> Option<usize> {
         self.first_taking[route]
     }
 
-    /// The first change that matches the route, whether or not an earlier route takes it.
-    pub fn first_matching(&self, route: usize) -> Option<usize> {
-        let (count, first) = self.tallies[self.config.filters.len() + route];
-        (count > 0).then_some(first)
+    /// The first path that matches the route, whether or not an earlier route takes it.
+    pub fn first_matching(&self, route: RouteId) -> Option<usize> {
+        self.tallies[self.config.filters.len() + usize::from(route)].first
     }
 
-    /// The route that a change ends at.
-    pub fn route_of(&self, change: usize) -> Option<usize> {
-        routes_taken(self.config, self.match_of(change)).last()
+    /// The route that a path ends at.
+    pub fn route_of(&self, position: usize) -> Option<RouteId> {
+        routes_taken(self.config, self.match_of(position)).pop()
     }
 
-    /// The pattern that brings a change to a route. None if the route only excludes.
-    pub fn pattern_of(&self, change: usize, route: usize) -> Option<&'a str> {
-        let matched = self.match_of(change);
-        let entry = self.config.routes[route]
-            .paths
-            .includes()
-            .find(|entry| matched.is_hit(entry))?;
-        Some(&entry.pattern.text)
+    /// The pattern that brings a path to a route. None if the route only excludes.
+    pub fn pattern_of(&self, position: usize, route: RouteId) -> Option<&'a str> {
+        let matched = self.match_of(position);
+        let mut includes = self.config.routes[route].paths.includes();
+        Some(&includes.find(|entry| matched.is_hit(entry))?.pattern.text)
     }
 
-    pub fn captured(&self, filter: usize) -> CapturedValues {
-        self.captured_where(filter, |matched| matched.has(filter))
+    fn match_of(&self, position: usize) -> &Match {
+        let group = self
+            .groups
+            .partition_point(|group| group.positions.end <= position);
+        &self.groups[group].matched
     }
 
-    /// For tracked files: a value exists whichever statuses the filter asks for.
-    pub fn captured_with_any_status(&self, filter: usize) -> &CapturedValues {
-        let paths = &self.config.filters[filter].paths;
-        let keep = |matched: &Match| {
-            Status::EXACT
-                .iter()
-                .any(|&status| paths.matches(status, |entry| matched.is_hit(entry)))
-        };
-        self.any_status_values[filter].get_or_init(|| self.captured_where(filter, keep))
-    }
-
-    fn captured_where(&self, filter: usize, keep: impl Fn(&Match) -> bool) -> CapturedValues {
-        let mut captured = CapturedValues::default();
-        for stretch in self
-            .stretches
-            .iter()
-            .filter(|stretch| keep(&stretch.matched))
-        {
-            let hits: Vec<_> = self.config.filters[filter]
-                .paths
-                .includes()
-                .filter(|e| stretch.matched.is_hit(e))
-                .collect();
-            for index in stretch.changes.clone() {
-                let change = &self.changes[index];
-                let path = change.path.to_str_lossy();
-                for entry in &hits {
-                    let as_directory = || {
-                        change
-                            .is_submodule
-                            .then(|| entry.pattern.captured(&format!("{path}/")))?
-                    };
-                    let Some(value) = entry.pattern.captured(&path).or_else(as_directory) else {
-                        captured.shared.get_or_insert(index);
-                        continue;
-                    };
-                    let witness = captured.values.entry(value).or_insert(Witness {
-                        change: index,
-                        exists: false,
-                    });
-                    witness.exists |= change.status != Status::Deleted;
-                }
-            }
-        }
-        captured
-    }
-
-    fn match_of(&self, change: usize) -> &Match {
-        &self.stretches[self
-            .stretches
-            .partition_point(|stretch| stretch.changes.end <= change)]
-        .matched
-    }
-
-    fn changes_where(&self, keep: impl Fn(&Match) -> bool) -> impl Iterator<Item = &Change> {
-        self.stretches
-            .iter()
-            .filter(move |stretch| keep(&stretch.matched))
-            .flat_map(|stretch| &self.changes[stretch.changes.clone()])
+    fn subjects_in<'g>(
+        &self,
+        groups: impl Iterator<Item = &'g Group>,
+    ) -> impl Iterator<Item = &'a T> {
+        groups.flat_map(|group| &self.subjects[group.positions.clone()])
     }
 }
 
-/// The first route that matches, and before it any that only look into a changed submodule.
-fn routes_taken(config: &Config, matched: &Match) -> impl Iterator<Item = usize> {
-    let filters = config.filters.len();
-    let routes = &matched.lists[matched.lists.partition_point(|&list| list < filters)..];
-    let end = routes
-        .iter()
-        .position(|&list| matched.has_exactly(list))
-        .map_or(routes.len(), |first| first + 1);
-    routes[..end].iter().map(move |list| list - filters)
+/// The first route that matches, and before it any that match only a part of a submodule.
+fn routes_taken(config: &Config, matched: &Match) -> Vec<RouteId> {
+    let mut taken = Vec::new();
+    for &list in &matched.lists {
+        let Some(route) = list.checked_sub(config.filters.len()) else {
+            continue;
+        };
+        taken.push(route.into());
+        if matched.has_wholly(list) {
+            break;
+        }
+    }
+    taken
 }

@@ -1,187 +1,173 @@
-//! The planner: from a config and a set of changes to what runs, and why.
+//! The planner: from a config and a set of changes to what runs, and why. It takes values and reads nothing.
 
-mod examples;
+mod causes;
+mod config_tests;
 mod explain;
+mod full_run;
+mod limits;
 mod matches;
+mod matrix;
+mod object;
+mod rows;
 mod selection;
-mod wire;
+mod tracked;
+mod variables;
 
-use std::cell::{OnceCell, RefCell};
+use std::fmt;
 
-use anyhow::Result;
-use bstr::BString;
 use serde_json::Value as Json;
 
-pub use self::{
-    matches::Matches,
-    selection::{Cause, JobPlan, RowPlan},
-    wire::{FORMAT, PlanObject},
-};
+pub use self::causes::Cause;
+pub use self::full_run::{FullRun, OwnFiles};
+pub use self::matches::Matches;
+pub use self::object::{FORMAT, PlanObject};
+pub use self::selection::{JobPlan, RowPlan, RowState};
+pub use self::tracked::Tracked;
+use self::variables::Variables;
 use crate::change::Change;
 use crate::config::Config;
-use crate::expression::{Condition, Truths, Variable};
+use crate::index::PerJob;
 use crate::pattern::matcher::Matcher;
 use crate::text::problem::Problem;
+use crate::tree::TreeEntry;
 
-/// What one plan is made from.
+/// What changed, as far as it is known.
 #[derive(Clone, Copy)]
-pub struct Situation<'a> {
-    /// The changes, or the reason why there is no complete diff.
-    pub changes: Result<&'a [Change], &'a str>,
+pub enum Changes<'a> {
+    Known(&'a [Change]),
+    /// There is no complete diff, for this reason.
+    Unknown(&'a str),
+}
+
+/// What one plan is made from, besides the config.
+#[derive(Clone, Copy)]
+pub struct Facts<'a> {
+    pub changes: Changes<'a>,
     pub own_files: &'a OwnFiles,
+    /// The `github` context.
     pub github: &'a Json,
-}
-
-/// The files that do the routing. A change to one cannot be routed by it.
-#[derive(Default)]
-pub struct OwnFiles {
-    /// The config, and if that is a link, the file that it leads to.
-    pub config: Vec<String>,
-    pub workflows: Vec<String>,
-}
-
-/// Why every path counts as changed.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum FullRun {
-    NoDiff(String),
-    ConfigChanged(BString),
-    WorkflowChanged(BString),
-    Unclaimed(BString),
-    Condition(String),
 }
 
 pub struct Plan<'a> {
     pub config: &'a Config,
     pub full: Option<FullRun>,
     /// What really changed, even in a full run.
-    pub matches: Matches<'a>,
-    pub values: Values,
-    pub jobs: Vec<JobPlan>,
+    pub matches: Matches<'a, Change>,
+    pub variables: Variables,
+    pub jobs: PerJob<JobPlan>,
 }
 
-/// The booleans that conditions read, in the config's order.
-pub struct Values {
-    pub filters: Vec<bool>,
-    only: Vec<bool>,
-    pub outputs: Vec<bool>,
-    full: bool,
+#[derive(Debug)]
+pub enum PlanError {
+    /// The rows of this job depend on the tracked files, which the planner has not been given. Most plans
+    /// need none, and a large repository takes long to list.
+    NeedsTrackedFiles {
+        job: String,
+    },
+    Invalid(Problem),
 }
 
+/// Makes any number of plans from one config.
 pub struct Planner<'c> {
     pub config: &'c Config,
-    matcher: RefCell<Matcher<'c>>,
-    /// Lists the tracked files. Most plans never ask, and asking may take a fetch.
-    list_tracked: &'c dyn Fn() -> Result<Vec<Change>>,
-    tracked: OnceCell<Matches<'c>>,
+    matcher: Matcher<'c>,
+    tracked: Option<Tracked<'c>>,
 }
 
 impl<'c> Planner<'c> {
-    pub fn new(config: &'c Config, list_tracked: &'c dyn Fn() -> Result<Vec<Change>>) -> Self {
+    pub fn new(config: &'c Config) -> Self {
         Self {
             config,
-            matcher: RefCell::new(Matcher::new(config.path_lists())),
-            list_tracked,
-            tracked: OnceCell::new(),
+            matcher: Matcher::new(config.path_lists()),
+            tracked: None,
         }
     }
 
-    pub fn plan<'a>(&self, situation: Situation<'a>) -> Result<Plan<'a>>
+    /// Tells the planner which files the commit under test has.
+    pub fn track(&mut self, files: &'c [TreeEntry]) -> Result<&Tracked<'c>, Problem> {
+        let tracked = match self.tracked.take() {
+            Some(tracked) => tracked,
+            None => Tracked::new(Matches::new(self.config, files, &mut self.matcher)?),
+        };
+        Ok(self.tracked.insert(tracked))
+    }
+
+    pub fn plan<'a>(&mut self, facts: Facts<'a>) -> Result<Plan<'a>, PlanError>
     where
         'c: 'a,
     {
         let config = self.config;
-        let matches = Matches::new(
+
+        // 1. Match the changes against the filters and the routes.
+        let matches = Matches::new(config, facts.changes.known(), &mut self.matcher)?;
+
+        // 2. Decide whether the changes can be routed at all.
+        let full = full_run::cause(facts, &matches)?;
+
+        // 3. Give the filters and outputs their values.
+        let variables = match full {
+            Some(_) => Variables::of_full_run(config, facts.github)?,
+            None => Variables::of_changes(&matches, facts.github)?,
+        };
+
+        // 4. Select the jobs and their rows.
+        let evidence = causes::Evidence {
             config,
-            situation.changes.unwrap_or_default().into(),
-            &self.matcher,
-        )?;
-        let mut full = forced_full_run(situation, &matches);
-        let mut values = Values::new(&matches, full.is_some(), situation.github)?;
-        if let (None, Some(condition)) = (&full, &config.full)
-            && values.holds(condition, config, situation.github)?
-        {
-            full = Some(FullRun::Condition(condition.text().to_owned()));
-            values = Values::new(&matches, true, situation.github)?;
-        }
-        let jobs = selection::select(self, &matches, &values, situation.github)?;
+            matches: &matches,
+            variables: &variables,
+            tracked: self.tracked.as_ref(),
+            github: facts.github,
+        };
+        let jobs = selection::select(&evidence)?;
+
+        // 5. Refuse what GitHub could not run.
+        limits::check_rows(config, &jobs)?;
+
         Ok(Plan {
             config,
             full,
             matches,
-            values,
+            variables,
             jobs,
         })
     }
+}
 
-    /// The tracked files, matched as if each had changed.
-    pub fn tracked(&self) -> Result<&Matches<'c>> {
-        if let Some(tracked) = self.tracked.get() {
-            return Ok(tracked);
+impl<'a> Changes<'a> {
+    pub fn known(self) -> &'a [Change] {
+        match self {
+            Self::Known(changes) => changes,
+            Self::Unknown(_) => &[],
         }
-        let tracked = Matches::new(self.config, (self.list_tracked)()?.into(), &self.matcher)?;
-        Ok(self.tracked.get_or_init(|| tracked))
     }
 }
 
-fn forced_full_run(situation: Situation, matches: &Matches) -> Option<FullRun> {
-    let changes = match situation.changes {
-        Ok(changes) => changes,
-        Err(reason) => return Some(FullRun::NoDiff(reason.to_owned())),
-    };
-    let changed = |paths: &[String]| {
-        let change = changes
-            .iter()
-            .find(|change| paths.iter().any(|path| change.path == *path))?;
-        Some(change.path.clone())
-    };
-    let unclaimed = || {
-        matches
-            .unclaimed()
-            .next()
-            .filter(|_| !matches.config.jobs.is_empty())
-    };
-    (changed(&situation.own_files.config).map(FullRun::ConfigChanged))
-        .or_else(|| changed(&situation.own_files.workflows).map(FullRun::WorkflowChanged))
-        .or_else(|| unclaimed().map(|change| FullRun::Unclaimed(change.path.clone())))
+impl From<Problem> for PlanError {
+    fn from(problem: Problem) -> Self {
+        Self::Invalid(problem)
+    }
 }
 
-impl Values {
-    fn new(matches: &Matches, full: bool, github: &Json) -> Result<Self, Problem> {
-        let (config, filters) = (matches.config, 0..matches.config.filters.len());
-        let mut values = Self {
-            filters: filters
-                .clone()
-                .map(|filter| full || matches.count(filter) > 0)
-                .collect(),
-            only: filters
-                .map(|filter| !full && matches.is_only(filter))
-                .collect(),
-            outputs: vec![false; config.outputs.len()],
-            full,
-        };
-        for &index in &config.output_order {
-            values.outputs[index] =
-                values.holds(&config.outputs[index].condition, config, github)?;
+/// The problem keeps its place.
+impl From<PlanError> for anyhow::Error {
+    fn from(error: PlanError) -> Self {
+        match error {
+            PlanError::Invalid(problem) => problem.into(),
+            lack => Problem::new(lack.to_string()).into(),
         }
-        Ok(values)
     }
+}
 
-    fn holds(
-        &self,
-        condition: &Condition,
-        config: &Config,
-        github: &Json,
-    ) -> Result<bool, Problem> {
-        let value_of = |variable| match variable {
-            Variable::Filter(index) => self.filters[usize::from(index)],
-            Variable::Only(index) => self.only[usize::from(index)],
-            Variable::Output(index) => self.outputs[usize::from(index)],
-            Variable::Full => self.full,
-        };
-        condition.holds(&Truths {
-            names: &config.names,
-            value_of: &value_of,
-            github,
-        })
+impl fmt::Display for PlanError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::NeedsTrackedFiles { job } => {
+                write!(
+                    f,
+                    "the job `{job}` has `each`, and the repository's files cannot be listed"
+                )
+            }
+            Self::Invalid(problem) => problem.fmt(f),
+        }
     }
 }

@@ -9,6 +9,7 @@ pub mod outputs;
 pub mod plan;
 pub mod replay;
 pub mod results;
+mod sizes;
 mod terminal;
 
 use bstr::ByteSlice;

@@ -2,25 +2,22 @@
 
 use indexmap::IndexMap;
 
-use super::Page;
-use super::console::Console;
-use crate::change::Change;
-use crate::config::size::{self, SizeCheck};
-use crate::plan::Plan;
-use crate::text::problem::Severity;
+use super::{Page, console::Console, sizes};
+use crate::config::size::SizeCheck;
+use crate::index::JobId;
+use crate::plan::{Plan, RowState};
 use crate::text::prose::{Prose, Tone, code, counted, prose};
 
+/// The most changed files that a filter's row names.
+const MOST_FILES_SHOWN: usize = 3;
+
 /// `compared` says what the changes are the difference of.
-pub fn show(console: &Console, plan: &Plan, compared: Option<Prose>, sizes: &SizeCheck) {
+pub fn show(console: &Console, plan: &Plan, compared: Option<Prose>, size_check: &SizeCheck) {
     let mut page = Page::default();
     page.heading(headline(plan));
     if let Some(compared) = compared {
-        page.paragraph(prose![
-            counted(plan.matches.changes.len(), "changed file"),
-            ": ",
-            compared,
-            "."
-        ]);
+        let files = counted(plan.matches.subjects.len(), "changed file");
+        page.paragraph(prose![files, ": ", compared, "."]);
     }
     if let Some(full) = &plan.full {
         page.paragraph(prose![
@@ -30,102 +27,95 @@ pub fn show(console: &Console, plan: &Plan, compared: Option<Prose>, sizes: &Siz
             "."
         ]);
     }
-    page.table(
-        &["Job", "Plan", "Why"],
-        (0..plan.jobs.len())
-            .flat_map(|index| job_rows(plan, index))
-            .collect(),
-    );
+    let jobs = plan.jobs.keys().flat_map(|job| job_rows(plan, job));
+    page.table(&["Job", "Plan", "Why"], jobs.collect());
     page.table(&["Filter", "Value", "Changed files"], filter_rows(plan));
-    let outputs = plan.config.outputs.iter().zip(&plan.values.outputs);
-    let output_rows = outputs.map(|(output, &value)| {
-        vec![
-            code(&output.name),
-            truth(value),
-            code(output.condition.text()),
-        ]
-    });
-    page.table(&["Output", "Value", "Condition"], output_rows.collect());
-    if !plan.jobs.is_empty() && plan.matches.unclaimed().next().is_some() {
-        page.heading("Unclaimed paths");
-        page.paragraph(prose![
-            "No filter or route matches these. Give them a route, with ",
-            code("run: []"),
-            " if they need no job."
-        ]);
-        page.list(plan.matches.unclaimed().map(|change| code(&change.path)));
-    }
-    size_section(console, &mut page, sizes, plan.config.is_filters_input);
+    page.table(&["Output", "Value", "Condition"], output_rows(plan));
+    unclaimed_paths(&mut page, plan);
+    sizes::show(
+        console,
+        &mut page,
+        size_check,
+        plan.config.policies.size_setting,
+    );
     console.page(&page);
 }
 
 fn headline(plan: &Plan) -> String {
-    let running = plan.jobs.iter().filter(|job| job.runs()).count();
-    let matching = plan.values.filters.iter().filter(|&&value| value).count();
-    match plan.jobs.len() {
-        0 => format!(
+    if plan.config.jobs.is_empty() {
+        let filters = &plan.variables.filters;
+        let matching = filters.iter().filter(|&&value| value).count();
+        return format!(
             "Plan: {matching} of {} true",
-            counted(plan.values.filters.len(), "filter")
-        ),
-        jobs => format!("Plan: run {running} of {}", counted(jobs, "job")),
+            counted(filters.len(), "filter")
+        );
     }
+    let running = plan.jobs.iter().filter(|job| job.runs()).count();
+    format!("Plan: run {running} of {}", counted(plan.jobs.len(), "job"))
 }
 
-fn job_rows(plan: &Plan, index: usize) -> Vec<Vec<Prose>> {
-    let (job, planned) = (&plan.config.jobs[index], &plan.jobs[index]);
-    let skip = |label: &str| {
-        vec![
-            code(label),
-            Tone::Quiet.of("skip"),
-            plan.explain_skip(index),
-        ]
-    };
+fn job_rows(plan: &Plan, id: JobId) -> Vec<Vec<Prose>> {
+    let (job, planned) = (&plan.config.jobs[id], &plan.jobs[id]);
     if !planned.runs() {
-        return vec![skip(&job.name)];
+        return vec![vec![
+            code(&job.name),
+            Tone::Quiet.of("skip"),
+            plan.explain_skip(id),
+        ]];
     }
     // Rows that share an id are shown once, with the number of jobs that they make.
-    let mut labels = IndexMap::new();
+    let mut labels: IndexMap<String, (usize, &RowState)> = IndexMap::new();
     for row in &planned.rows {
-        let (count, cause) = labels.entry(row.label(job)).or_insert((0, None));
-        *count += usize::from(row.cause.is_some()) * job.shards.unwrap_or(1);
-        *cause = cause.or(row.cause.as_ref());
-    }
-    let row = |(label, (count, cause)): (String, (usize, Option<_>))| match cause {
-        None => skip(&label),
-        Some(cause) => {
-            let times = if count > 1 {
-                format!(" ×{count}")
-            } else {
-                String::new()
-            };
-            let optional = if job.required { "" } else { " (optional)" };
-            vec![
-                code(label),
-                prose![Tone::Good.of("run"), times, optional],
-                plan.explain(cause),
-            ]
+        let (count, state) = labels.entry(row.label(job)).or_insert((0, &row.state));
+        if row.cause().is_some() {
+            if *count == 0 {
+                *state = &row.state;
+            }
+            *count += job.shards.unwrap_or(1);
         }
-    };
-    labels.into_iter().map(row).collect()
+    }
+    let optional = if job.required { "" } else { " (optional)" };
+    let mut rows = Vec::new();
+    for (label, (count, state)) in labels {
+        let decision = match count {
+            0 => Tone::Quiet.of("skip"),
+            1 => prose![Tone::Good.of("run"), optional],
+            _ => prose![Tone::Good.of("run"), format!(" ×{count}"), optional],
+        };
+        rows.push(vec![code(label), decision, plan.explain_row(id, state)]);
+    }
+    rows
 }
 
 fn filter_rows(plan: &Plan) -> Vec<Vec<Prose>> {
-    const MOST_SHOWN: usize = 3;
-    let row = |(index, &value): (usize, &bool)| {
-        let count = plan.matches.count(index);
-        let shown = plan
-            .matches
-            .files(index)
-            .take(count.min(MOST_SHOWN))
-            .map(|change| code(&change.path));
-        let more = (count > MOST_SHOWN).then(|| prose![format!("and {} more", count - MOST_SHOWN)]);
-        vec![
-            code(&plan.config.filters[index].name),
-            truth(value),
-            Prose::join(shown.chain(more), ", "),
-        ]
-    };
-    plan.values.filters.iter().enumerate().map(row).collect()
+    let mut rows = Vec::new();
+    for (id, filter) in plan.config.filters.iter_enumerated() {
+        let count = plan.matches.count(id);
+        let first = plan.matches.files(id).take(count.min(MOST_FILES_SHOWN));
+        let mut files: Vec<Prose> = first.map(|change| code(&change.path)).collect();
+        if count > MOST_FILES_SHOWN {
+            files.push(format!("and {} more", count - MOST_FILES_SHOWN).into());
+        }
+        rows.push(vec![
+            code(&filter.name),
+            truth(plan.variables.filters[id]),
+            Prose::join(files, ", "),
+        ]);
+    }
+    rows
+}
+
+fn output_rows(plan: &Plan) -> Vec<Vec<Prose>> {
+    let outputs = plan.config.outputs.iter().zip(&plan.variables.outputs);
+    outputs
+        .map(|(output, &value)| {
+            vec![
+                code(&output.name),
+                truth(value),
+                code(output.condition.text()),
+            ]
+        })
+        .collect()
 }
 
 fn truth(value: bool) -> Prose {
@@ -136,44 +126,15 @@ fn truth(value: bool) -> Prose {
     }
 }
 
-fn size_section(console: &Console, page: &mut Page, sizes: &SizeCheck, is_filters_input: bool) {
-    match sizes {
-        SizeCheck::Skipped(reason) => {
-            let warning = format!("The file-size check was skipped: {reason}.");
-            console.annotate(Severity::Warning, None, &warning, None);
-            page.paragraph(prose![Tone::Bad.of("Warning"), ": ", warning]);
-        }
-        SizeCheck::Made { limit, oversized } if !oversized.is_empty() => {
-            let limit = size::show(*limit);
-            let setting = if is_filters_input {
-                prose!["the input ", code("allow-large-files")]
-            } else {
-                prose![code("size.allow"), " in the config"]
-            };
-            let fix = prose![
-                "Shrink it, move it to Git LFS, or allow it: add its path to ",
-                setting,
-                "."
-            ];
-            let describe = |&(change, size): &(&Change, u64)| {
-                prose![code(&change.path), format!(" has {size} bytes")]
-            };
-            for file in oversized.iter().take(super::MOST_LISTED) {
-                let message = format!("{}, over the limit of {limit}", describe(file));
-                console.annotate(
-                    Severity::Error,
-                    Some(&file.0.path),
-                    &message,
-                    Some(&fix.to_string()),
-                );
-            }
-            page.heading(Tone::Bad.of(format!(
-                "{} over the limit of {limit}",
-                counted(oversized.len(), "file")
-            )));
-            page.list(oversized.iter().map(describe));
-            page.paragraph(fix);
-        }
-        _ => {}
+fn unclaimed_paths(page: &mut Page, plan: &Plan) {
+    if plan.config.jobs.is_empty() || plan.matches.unclaimed().next().is_none() {
+        return;
     }
+    page.heading("Unclaimed paths");
+    page.paragraph(prose![
+        "No filter or route matches these. Give them a route, with ",
+        code("run: []"),
+        " if they need no job."
+    ]);
+    page.list(plan.matches.unclaimed().map(|change| code(&change.path)));
 }

@@ -6,7 +6,6 @@ use super::diff;
 use super::remote::Wanted;
 use super::store::{Commit, Store};
 use super::{Checkout, Diff, Error, Remote, Result};
-use crate::change::{Change, Status};
 use crate::text::yaml;
 
 pub struct Repository {
@@ -55,14 +54,6 @@ impl Repository {
             let old = base.map(|base| self.tree_of(base)).transpose()?;
             diff::between(&self.store, old, self.tree_of(head)?)
         })
-    }
-
-    pub fn files(&self, commit: Oid) -> Result<Vec<Change>> {
-        let mut files = self.diff(None, commit)?.changes;
-        files
-            .iter_mut()
-            .for_each(|file| file.status = Status::Present);
-        Ok(files)
     }
 
     /// The contents of small files, such as configs. None for a path that the commit lacks.

@@ -4,8 +4,7 @@ use foldhash::HashMap;
 use git2::Oid;
 
 use super::{Diff, Repository, Result, or_reason};
-use crate::change::Change;
-use crate::config::size::{SizeCheck, SizeLimit};
+use crate::config::size::{Oversized, SizeCheck, SizeLimit};
 
 impl Repository {
     /// `diff` is the diff, or the reason why there is none.
@@ -13,7 +12,7 @@ impl Repository {
         &self,
         diff: std::result::Result<&'a Diff, &str>,
         size: &SizeLimit,
-    ) -> anyhow::Result<SizeCheck<'a>> {
+    ) -> anyhow::Result<SizeCheck> {
         let Some(limit) = size.bytes else {
             return Ok(SizeCheck::NotApplicable);
         };
@@ -34,7 +33,7 @@ impl Repository {
         diff: &'a Diff,
         mut subjects: Vec<usize>,
         limit: u64,
-    ) -> Result<Vec<(&'a Change, u64)>> {
+    ) -> Result<Vec<Oversized>> {
         // Each blob that left a path may turn up at one other. A change of mode leaves and arrives at once.
         let mut moved: HashMap<&Oid, usize> = HashMap::default();
         for old in diff
@@ -70,7 +69,10 @@ impl Repository {
                 (size, _) => size.unwrap_or(0),
             };
             if size > limit {
-                oversized.push((&diff.changes[index], size));
+                oversized.push(Oversized {
+                    path: diff.changes[index].path.clone(),
+                    bytes: size,
+                });
             }
         }
         Ok(oversized)

@@ -1,0 +1,186 @@
+//! Reads the `jobs` section.
+
+use std::collections::BTreeSet;
+
+use serde_json::Value as Json;
+
+use super::Filter;
+use super::file::JobEntry;
+use super::jobs::{Job, JobNames, MAX_ROWS, Row};
+use super::reader::Reader;
+use crate::expression::is_name_character;
+use crate::index::{FilterId, JobId, PerFilter, PerJob};
+use crate::text::problem::Problem;
+use crate::text::yaml::{Entries, Located, Node, Shape};
+
+const MAX_JOBS: usize = 2000;
+
+pub struct JobReader<'a> {
+    pub reader: &'a Reader<'a>,
+    pub entries: &'a Entries<Located<Shape<JobEntry>>>,
+    pub job_names: &'a JobNames,
+    pub filters: &'a PerFilter<Filter>,
+}
+
+impl JobReader<'_> {
+    pub fn read(&self) -> Result<PerJob<Job>, Problem> {
+        if let Some((name, _)) = self.entries.0.get(MAX_JOBS) {
+            return Err(self
+                .reader
+                .place(name)
+                .problem(format!("there are more than {MAX_JOBS} jobs")));
+        }
+        let mut jobs = PerJob::new();
+        for (name, node) in &self.entries.0 {
+            if let Shape::Map(entry) = &node.value {
+                jobs.push(self.job(name, entry)?);
+                continue;
+            }
+            // Anything but a mapping is short for `{ if: ... }`.
+            let mut job = self.job(name, &JobEntry::default())?;
+            if !node.is_null() {
+                job.condition = Some(self.reader.condition(node)?);
+            }
+            jobs.push(job);
+        }
+        let needed: Vec<JobId> = jobs.iter().flat_map(|job| &job.needs).copied().collect();
+        for job in needed {
+            jobs[job].is_needed = true;
+        }
+        Ok(jobs)
+    }
+
+    fn job(&self, name: &Located<String>, entry: &JobEntry) -> Result<Job, Problem> {
+        let place = self.reader.place(name);
+        if name.value.is_empty() || !name.value.chars().all(is_name_character) {
+            let help =
+                "use the job's key in the workflow, not its `name`: letters, digits, `-` and `_`";
+            return Err(place
+                .problem(format!("`{}` is not a job id", name.value))
+                .help(help));
+        }
+        let needs = entry.needs.items().iter().map(|node| self.need(node));
+        let job = Job {
+            name: name.value.clone(),
+            place,
+            condition: self.reader.optional_condition(entry.condition.as_ref())?,
+            needs: needs.collect::<Result<_, _>>()?,
+            rows: match &entry.matrix {
+                Some(matrix) => self.rows(matrix)?,
+                None => vec![Row::default()],
+            },
+            each: entry
+                .each
+                .as_ref()
+                .map(|name| self.each(name))
+                .transpose()?,
+            shards: self.count(entry.shards.as_ref(), "shards")?,
+            has_matrix: entry.matrix.is_some() || entry.each.is_some() || entry.shards.is_some(),
+            required: entry.required.unwrap_or(true),
+            is_routed: false,
+            is_needed: false,
+        };
+        self.refuse_clashing_fields(&job)?;
+
+        // Rows with a condition may never run together; the plan counts those.
+        let sure_rows = job.rows.iter().filter(|row| row.is_sure()).count();
+        let count = sure_rows.saturating_mul(job.shards.unwrap_or(1));
+        if count > MAX_ROWS {
+            return Err(job.too_many_rows(count));
+        }
+        Ok(job)
+    }
+
+    fn need(&self, node: &Node) -> Result<JobId, Problem> {
+        let name = self.reader.text(node, "a job")?;
+        self.job_names.get(&name).ok_or_else(|| {
+            Problem::unknown("job", &name, self.entries.keys()).at(&self.reader.place(node))
+        })
+    }
+
+    fn rows(&self, matrix: &Node) -> Result<Vec<Row>, Problem> {
+        match &matrix.value {
+            Shape::List(rows) if !rows.is_empty() => rows.iter().map(|row| self.row(row)).collect(),
+            _ => Err(self.expected_rows(matrix)),
+        }
+    }
+
+    fn row(&self, node: &Node) -> Result<Row, Problem> {
+        let Json::Object(mut fields) = node.to_json() else {
+            return Err(self.expected_rows(node));
+        };
+        fields.retain(|key, _| !key.eq_ignore_ascii_case("if"));
+        Ok(Row {
+            id: node
+                .get("id")
+                .map(|id| self.reader.text(id, "an id"))
+                .transpose()?,
+            condition: self.reader.optional_condition(node.get("if"))?,
+            fields,
+        })
+    }
+
+    fn expected_rows(&self, node: &Node) -> Problem {
+        let problem = self.reader.place(node).problem("expected a list of rows");
+        problem.help("write one a line: `- { id: linux, os: ubuntu }`")
+    }
+
+    fn each(&self, name: &Located<String>) -> Result<FilterId, Problem> {
+        let place = self.reader.place(name);
+        let filter =
+            Filter::named(self.filters, &name.value).map_err(|problem| problem.at(&place))?;
+        let mut expected = None;
+        for entry in self.filters[filter].paths.includes() {
+            let names: BTreeSet<&str> = entry.pattern.capture_names().collect();
+            if !names.is_empty() && *expected.get_or_insert_with(|| names.clone()) != names {
+                let problem = entry
+                    .place
+                    .problem("this pattern captures other names than the ones before it");
+                return Err(
+                    problem.help("`each` needs the same fields in every row; use the same names")
+                );
+            }
+        }
+        if expected.is_none() {
+            let problem = place.problem(format!("the filter `{}` captures nothing", name.value));
+            return Err(problem.help("put a capture in its pattern, as in 'services/<service>/**'"));
+        }
+        Ok(filter)
+    }
+
+    /// A number of rows. `unit` names them in the error.
+    fn count(&self, node: Option<&Node>, unit: &str) -> Result<Option<usize>, Problem> {
+        let Some(node) = node else { return Ok(None) };
+        match node.text().and_then(|text| text.parse().ok()) {
+            Some(count @ 1..=MAX_ROWS) => Ok(Some(count)),
+            _ => Err(self
+                .reader
+                .place(node)
+                .problem(format!("expected a number of {unit} from 1 to {MAX_ROWS}"))),
+        }
+    }
+
+    /// Captures, shards and the rows themselves all give fields, and one would overwrite the other.
+    fn refuse_clashing_fields(&self, job: &Job) -> Result<(), Problem> {
+        let own: BTreeSet<&str> = job
+            .rows
+            .iter()
+            .flat_map(|row| row.fields.keys())
+            .map(String::as_str)
+            .collect();
+        let mut seen = BTreeSet::new();
+        for name in own.into_iter().chain(job.generated_fields(self.filters)) {
+            if !seen.insert(name) {
+                let message = format!(
+                    "the rows of `{}` would get the field `{name}` twice",
+                    job.name
+                );
+                return Err(job
+                    .place
+                    .problem(message)
+                    .help("rename the capture or the row's field"));
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,128 @@
+//! What can select a job or a row: a condition, a route, a need, a changed value, or a full run.
+
+use std::rc::Rc;
+
+use bstr::BString;
+use foldhash::HashSet;
+use indexmap::IndexSet;
+use serde_json::Value as Json;
+
+use super::variables::Variables;
+use super::{Matches, Tracked};
+use crate::change::Change;
+use crate::config::{Config, Target};
+use crate::expression::{Condition, Variable};
+use crate::index::{FilterId, JobId, PerJob, RouteId};
+use crate::text::problem::Problem;
+
+/// Why a job or a row runs. A change is known by its position in the plan's `matches`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Cause {
+    Always,
+    Route {
+        route: RouteId,
+        change: usize,
+    },
+    /// The condition, and a filter in it with a path that matches the filter.
+    Condition {
+        text: String,
+        witness: Option<(FilterId, BString)>,
+    },
+    NeededBy(JobId),
+    /// A change that matches the filter of `each`.
+    Each(usize),
+    FullRun,
+}
+
+/// All that selection goes by.
+#[derive(Clone, Copy)]
+pub struct Evidence<'a> {
+    pub config: &'a Config,
+    pub matches: &'a Matches<'a, Change>,
+    pub variables: &'a Variables,
+    pub tracked: Option<&'a Tracked<'a>>,
+    pub github: &'a Json,
+}
+
+/// The targets that name one job in the routes that fired.
+#[derive(Clone, Default)]
+pub struct Routed<'a>(Vec<(&'a Target, Cause)>);
+
+impl Routed<'_> {
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub fn whole_job(&self) -> Option<Cause> {
+        self.first(|target| target.rows.is_none())
+    }
+
+    pub fn first(&self, is_it: impl Fn(&Target) -> bool) -> Option<Cause> {
+        let (_, cause) = self.0.iter().find(|(target, _)| is_it(target))?;
+        Some(cause.clone())
+    }
+}
+
+impl<'a> Evidence<'a> {
+    /// A route fires when a change takes it, and in a full run.
+    pub fn routed(&self) -> PerJob<Routed<'a>> {
+        let mut routed = PerJob::from(vec![Routed::default(); self.config.jobs.len()]);
+        let mut seen = HashSet::default();
+        for (id, route) in self.config.routes.iter_enumerated() {
+            let cause = match self.matches.first_taking(id) {
+                _ if self.variables.full => Cause::FullRun,
+                Some(change) => Cause::Route { route: id, change },
+                None => continue,
+            };
+            for target in route
+                .targets
+                .iter()
+                .filter(|target| seen.insert(Rc::as_ptr(target)))
+            {
+                for &job in &target.jobs {
+                    routed[job].0.push((target, cause.clone()));
+                }
+            }
+        }
+        routed
+    }
+
+    /// The cause that an `if` gives, if there is one and it holds.
+    pub fn by_condition(&self, condition: Option<&Condition>) -> Result<Option<Cause>, Problem> {
+        let Some(condition) = condition else {
+            return Ok(None);
+        };
+        if condition.is_constant(true) {
+            return Ok(Some(Cause::Always));
+        }
+        if !self.variables.holds(condition, self.config, self.github)? {
+            return Ok(None);
+        }
+        Ok(Some(Cause::Condition {
+            text: condition.text().to_owned(),
+            witness: self.witness(condition),
+        }))
+    }
+
+    /// The nearest true filter that the condition reads, itself or through true outputs.
+    fn witness(&self, condition: &Condition) -> Option<(FilterId, BString)> {
+        if self.variables.full {
+            return None;
+        }
+        let mut pending: IndexSet<Variable> = condition.variables.iter().copied().collect();
+        let mut next = 0;
+        while let Some(&variable) = pending.get_index(next) {
+            match variable {
+                Variable::Filter(filter) if let Some(change) = self.matches.first(filter) => {
+                    return Some((filter, change.path.clone()));
+                }
+                Variable::Output(output) if self.variables.outputs[output] => {
+                    pending.extend(&self.config.outputs[output].condition.variables);
+                }
+                _ => {}
+            }
+            next += 1;
+        }
+        None
+    }
+}

@@ -1,0 +1,111 @@
+//! Runs the config's own `tests`.
+
+use indexmap::{IndexMap, IndexSet};
+
+use super::{Changes, Facts, OwnFiles, Plan, PlanError, Planner, RowPlan, RowState};
+use crate::config::{Target, Test};
+use crate::index::JobId;
+use crate::text::problem::Problem;
+
+const MOST_ROUTES_SHOWN: usize = 10;
+
+impl Planner<'_> {
+    /// A problem for each test that fails.
+    pub fn failed_tests(&mut self, own_files: &OwnFiles) -> Result<Vec<Problem>, PlanError> {
+        let mut failures = Vec::new();
+        for test in &self.config.tests {
+            let facts = Facts {
+                changes: Changes::Known(&test.changes),
+                own_files,
+                github: &test.github,
+            };
+            failures.extend(failure(test, &self.plan(facts)?));
+        }
+        Ok(failures)
+    }
+}
+
+fn failure(test: &Test, plan: &Plan) -> Option<Problem> {
+    let mut actual = IndexSet::new();
+    let mut unexpected = IndexMap::new();
+    for (id, job) in plan.config.jobs.iter_enumerated() {
+        for row in plan.jobs[id].selected() {
+            actual.insert(row.label(job));
+            if !test.expected.iter().any(|target| names(target, id, row)) {
+                unexpected
+                    .entry(row.label(job))
+                    .or_insert_with(|| plan.explain_row(id, &row.state));
+            }
+        }
+    }
+    let mut missing = Vec::new();
+    for target in &test.expected {
+        missing.extend(falls_short(target, plan).map(|job| (&target.text, plan.explain_skip(job))));
+    }
+    if unexpected.is_empty() && missing.is_empty() {
+        return None;
+    }
+
+    let expected: Vec<&str> = test
+        .expected
+        .iter()
+        .map(|target| target.text.as_str())
+        .collect();
+    let mut lines = vec![
+        format!("expected: [{}]", expected.join(", ")),
+        format!("actual:   [{}]", Vec::from_iter(actual).join(", ")),
+    ];
+    if let Some(full) = &plan.full {
+        lines.push(format!("this is a full run: {}", full.explain()));
+    }
+    for (label, why) in &unexpected {
+        lines.push(format!("`{label}` runs: {why}"));
+    }
+    for (target, why) in &missing {
+        lines.push(format!("`{target}` does not run in full: {why}"));
+    }
+    if !missing.is_empty() {
+        let route = |change| {
+            Some(
+                plan.explain_route(change, plan.matches.route_of(change)?)
+                    .to_string(),
+            )
+        };
+        lines.extend(
+            (0..test.changes.len())
+                .filter_map(route)
+                .take(MOST_ROUTES_SHOWN),
+        );
+    }
+    let problem = test
+        .place
+        .problem(format!("the test `{}` fails", test.name));
+    Some(problem.help(lines.join("\n")))
+}
+
+fn names(target: &Target, job: JobId, row: &RowPlan) -> bool {
+    target.names_whole(job) || row.is_named_by(target, job)
+}
+
+/// A job of which the target names more than runs.
+fn falls_short(target: &Target, plan: &Plan) -> Option<JobId> {
+    let mut any_runs = false;
+    for &id in &target.jobs {
+        let job = &plan.jobs[id];
+        // Unless the whole job is selected, the values that did not change have no rows.
+        if target.rows.is_none() && plan.config.jobs[id].each.is_some() && job.whole.is_none() {
+            return Some(id);
+        }
+        for row in job.rows.iter().filter(|row| names(target, id, row)) {
+            if row.state == RowState::Unselected {
+                return Some(id);
+            }
+            any_runs |= row.cause().is_some();
+        }
+    }
+    if any_runs {
+        None
+    } else {
+        target.jobs.first().copied()
+    }
+}

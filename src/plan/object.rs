@@ -1,0 +1,81 @@
+//! The `plan` object that workflows and the gate read. It holds no file names, so it stays small.
+
+use indexmap::IndexMap;
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value as Json};
+
+use super::{FullRun, Plan};
+
+pub const FORMAT: u32 = 1;
+
+#[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct PlanObject {
+    #[serde(rename = "ci-router")]
+    pub format: u32,
+    #[serde(default)]
+    pub full: bool,
+    #[serde(default)]
+    pub reason: String,
+    pub base: Option<String>,
+    pub head: Option<String>,
+    #[serde(default)]
+    pub filters: IndexMap<String, bool>,
+    #[serde(default)]
+    pub outputs: IndexMap<String, bool>,
+    pub run: IndexMap<String, bool>,
+    #[serde(default)]
+    pub matrix: IndexMap<String, Matrix>,
+    #[serde(default)]
+    pub optional: Vec<String>,
+}
+
+#[derive(Debug, PartialEq, Serialize, Deserialize)]
+pub struct Matrix {
+    pub include: Vec<Map<String, Json>>,
+}
+
+impl Plan<'_> {
+    /// The object, but for the two commits, of which the planner knows nothing.
+    pub fn to_object(&self) -> PlanObject {
+        let config = self.config;
+        let mut object = PlanObject {
+            format: FORMAT,
+            full: self.full.is_some(),
+            reason: self
+                .full
+                .as_ref()
+                .map_or("diff", FullRun::reason)
+                .to_owned(),
+            ..PlanObject::default()
+        };
+        for (filter, &value) in config.filters.iter().zip(&self.variables.filters) {
+            object.filters.insert(filter.name.clone(), value);
+        }
+        for (output, &value) in config.outputs.iter().zip(&self.variables.outputs) {
+            object.outputs.insert(output.name.clone(), value);
+        }
+        for (job, plan) in config.jobs.iter().zip(&self.jobs) {
+            object.run.insert(job.name.clone(), plan.runs());
+            if job.has_matrix {
+                let include = plan.matrix(job);
+                object.matrix.insert(job.name.clone(), Matrix { include });
+            }
+            if !job.required {
+                object.optional.push(job.name.clone());
+            }
+        }
+        object
+    }
+}
+
+impl FullRun {
+    fn reason(&self) -> &'static str {
+        match self {
+            Self::NoDiff(_) => "no-diff",
+            Self::ConfigChanged(_) => "config-changed",
+            Self::WorkflowChanged(_) => "workflow-changed",
+            Self::Unclaimed(_) => "unclaimed-path",
+            Self::Condition(_) => "full-condition",
+        }
+    }
+}

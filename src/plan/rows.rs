@@ -1,0 +1,144 @@
+//! Where a job's rows come from. Each row of its `matrix` is repeated for each value that its source gives.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use bstr::ByteSlice;
+
+use super::causes::{Cause, Evidence};
+use super::{Matches, PlanError};
+use crate::change::Status;
+use crate::config::Job;
+use crate::index::FilterId;
+use crate::pattern::Captured;
+use crate::pattern::matcher::{Group, Subject};
+use crate::tree::TreeEntry;
+
+/// The fields that one value of `each` adds to a row. A job without `each` has one value, with no fields.
+pub type Value = Captured;
+
+/// What the changes say about a job's values.
+#[derive(Default)]
+pub struct ChangedValues {
+    pub causes: BTreeMap<Value, Cause>,
+    /// Those of them that have a change other than a deletion, and so exist.
+    existing: BTreeSet<Value>,
+    /// A change that concerns every value.
+    pub shared: Option<usize>,
+}
+
+/// Which values could get a row.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Wanted {
+    Changed,
+    All,
+}
+
+/// A job's source of values.
+#[derive(Clone, Copy)]
+pub enum Source {
+    /// The job's rows are those written in the config.
+    Matrix,
+    /// What the filter's patterns capture.
+    Captures(FilterId),
+}
+
+impl Source {
+    pub fn of(job: &Job) -> Self {
+        job.each.map_or(Self::Matrix, Self::Captures)
+    }
+
+    pub fn changed(self, evidence: &Evidence) -> ChangedValues {
+        let mut changed = ChangedValues::default();
+        let Self::Captures(filter) = self else {
+            return changed;
+        };
+        let matches = evidence.matches;
+        for (position, value) in captures(matches, filter, matches.groups_of(filter)) {
+            let Some(value) = value else {
+                changed.shared.get_or_insert(position);
+                continue;
+            };
+            if matches.subjects[position].status != Status::Deleted {
+                changed.existing.insert(value.clone());
+            }
+            changed.causes.entry(value).or_insert(Cause::Each(position));
+        }
+        changed
+    }
+
+    /// The wanted values that exist in the commit under test.
+    pub fn values(
+        self,
+        job: &Job,
+        changed: &ChangedValues,
+        wanted: Wanted,
+        evidence: &Evidence,
+    ) -> Result<BTreeSet<Value>, PlanError> {
+        let Self::Captures(filter) = self else {
+            return Ok(BTreeSet::from([Value::new()]));
+        };
+        let mut values = changed.existing.clone();
+        if wanted == Wanted::Changed && values.len() == changed.causes.len() {
+            return Ok(values);
+        }
+        let Some(tracked) = evidence.tracked else {
+            return Err(PlanError::NeedsTrackedFiles {
+                job: job.name.clone(),
+            });
+        };
+        let is_wanted =
+            |value: &&Value| wanted == Wanted::All || changed.causes.contains_key(*value);
+        values.extend(tracked.values(filter).filter(is_wanted).cloned());
+
+        let shared = changed
+            .shared
+            .map(|position| &evidence.matches.subjects[position]);
+        if let Some(submodule) = shared.filter(|change| change.is_submodule && values.is_empty()) {
+            let message = format!(
+                "the values of the job `{}` are inside the submodule {}, where they cannot be listed",
+                job.name, submodule.path
+            );
+            return Err(job
+                .place
+                .problem(message)
+                .help("list them under `matrix`")
+                .into());
+        }
+        Ok(values)
+    }
+}
+
+/// A value exists whichever statuses the filter asks for.
+pub fn values_in_tree(matches: &Matches<TreeEntry>, filter: FilterId) -> BTreeSet<Value> {
+    let captured = captures(matches, filter, matches.groups_with_any_status(filter));
+    captured.filter_map(|(_, value)| value).collect()
+}
+
+/// For each path in the groups, its position and the value that each of the filter's patterns captures from
+/// it. A pattern that captures nothing gives None: that path belongs to every value.
+pub fn captures<'m, T: Subject>(
+    matches: &'m Matches<T>,
+    filter: FilterId,
+    groups: impl Iterator<Item = &'m Group>,
+) -> impl Iterator<Item = (usize, Option<Value>)> {
+    let paths = &matches.config.filters[filter].paths;
+    groups.flat_map(move |group| {
+        let mut captured = Vec::new();
+        let hits: Vec<_> = paths
+            .includes()
+            .filter(|entry| group.matched.is_hit(entry))
+            .collect();
+        for position in group.positions.clone() {
+            let subject = &matches.subjects[position];
+            let path = subject.path().to_str_lossy();
+            for entry in &hits {
+                let mut value = entry.pattern.captured(&path);
+                if value.is_none() && subject.is_submodule() {
+                    value = entry.pattern.captured(&format!("{path}/"));
+                }
+                captured.push((position, value));
+            }
+        }
+        captured
+    })
+}
