@@ -59,6 +59,8 @@ inputs:
     description: For `results`. A file of regular expressions for failures which no baseline excuses.
   shards:
     description: For `results`. How many shard directories must hold results.
+  min-tests:
+    description: For `results`. How many tests must have run. The default is half as many as in the base, or 1.
   passing:
     description: For `results`. Globs of the statuses that count as passing.
   protected:
@@ -66,7 +68,7 @@ inputs:
   csv:
     description: For `results`. Where to write the changes.
   retries:
-    description: For `results`. `true` takes cases with the same id for attempts at one test.
+    description: For `results`. `true` takes cases of the same name and suite for attempts at one test.
   ignore-suite-counters:
     description: For `results`. `true` accepts a suite that counts failures but shows none.
   exit-code:

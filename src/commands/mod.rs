@@ -1,7 +1,6 @@
 //! What the command line and the action both run, once each has read its own arguments.
 
 pub mod gate;
-mod reports;
 pub mod results;
 
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -2,33 +2,29 @@
 
 use std::sync::Arc;
 
-use regex::Regex;
+use regex::{RegexSet, RegexSetBuilder};
 
-use super::Failure;
-use crate::text::problem::{Problem, Source};
+use super::{Cause, Failure};
+use crate::text::problem::{Place, Problem, Source};
 
-const DEFAULT_INFRASTRUCTURE: &str = "TimeoutException|OutOfMemoryError|UnsatisfiedLinkError|NoClassDefFoundError|\
+const USUAL_INFRASTRUCTURE_ERRORS: &str = "TimeoutException|OutOfMemoryError|UnsatisfiedLinkError|NoClassDefFoundError|\
     NoSuchMethodError|(?i-u:no space left on device|connection refused|connection reset)";
 
-#[derive(Default)]
 pub struct Signatures {
-    flaky: Vec<Regex>,
-    infrastructure: Vec<Regex>,
+    flaky: RegexSet,
+    infrastructure: RegexSet,
 }
 
 impl Signatures {
-    pub fn add_flaky(&mut self, list: &Arc<Source>) -> Result<(), Problem> {
-        self.flaky.extend(read(list)?);
-        Ok(())
+    pub fn read(flaky: &[Arc<Source>], infrastructure: &[Arc<Source>]) -> Result<Self, Problem> {
+        Ok(Self {
+            flaky: read(flaky)?,
+            infrastructure: read(infrastructure)?,
+        })
     }
 
-    /// With no list, the built-in one.
-    pub fn set_infrastructure(&mut self, list: Option<&Arc<Source>>) -> Result<(), Problem> {
-        self.infrastructure = read(list.unwrap_or(&Source::input(
-            "infrastructure-errors",
-            DEFAULT_INFRASTRUCTURE,
-        )))?;
-        Ok(())
+    pub fn usual_infrastructure_errors() -> Arc<Source> {
+        Source::input("infrastructure-errors", USUAL_INFRASTRUCTURE_ERRORS)
     }
 
     pub fn is_empty(&self) -> bool {
@@ -38,20 +34,56 @@ impl Signatures {
     /// `text` is the failure's messages and bodies. Its type counts only towards the infrastructure.
     pub fn failure(&self, text: &str, error_type: &str) -> Failure {
         const LONGEST_SUMMARY: usize = 200;
-        let first_line = text
-            .lines()
-            .map(str::trim)
-            .find(|line| !line.is_empty())
-            .unwrap_or(error_type);
-        Failure {
-            summary: first_line[..first_line.floor_char_boundary(LONGEST_SUMMARY)].to_owned(),
-            is_flaky: self.flaky.iter().any(|regex| regex.is_match(text)),
-            is_infrastructure: self
-                .infrastructure
-                .iter()
-                .any(|regex| regex.is_match(text) || regex.is_match(error_type)),
+        let mut lines = text.lines().map(str::trim);
+        let first_line = lines.find(|line| !line.is_empty()).unwrap_or(error_type);
+        let summary = first_line[..first_line.floor_char_boundary(LONGEST_SUMMARY)].to_owned();
+
+        let is_in = |set: &RegexSet, text| !set.is_empty() && set.is_match(text);
+        let cause = if is_in(&self.infrastructure, text) || is_in(&self.infrastructure, error_type)
+        {
+            Cause::Infrastructure
+        } else if is_in(&self.flaky, text) {
+            Cause::Flakiness
+        } else {
+            Cause::Code
+        };
+        Failure { summary, cause }
+    }
+}
+
+/// All the lines as one set, so that a failure's text is searched once.
+fn read(lists: &[Arc<Source>]) -> Result<RegexSet, Problem> {
+    let lines: Vec<Place> = lists.iter().flat_map(|list| list.entries()).collect();
+    let set = compile(&lines).map_err(|error| explain(&lines, &error))?;
+    if let Some(index) = set.matches("").iter().next() {
+        let problem = lines[index].problem("this regular expression matches every failure");
+        return Err(problem.help("make it name the error"));
+    }
+    Ok(set)
+}
+
+fn compile(lines: &[Place]) -> Result<RegexSet, regex::Error> {
+    const MOST_BYTES: usize = 256 << 20;
+    RegexSetBuilder::new(lines.iter().map(|line| from_python(line.text())))
+        .size_limit(MOST_BYTES)
+        .dfa_size_limit(MOST_BYTES)
+        .build()
+}
+
+/// A set's error does not say which line is at fault.
+fn explain(lines: &[Place], error: &regex::Error) -> Problem {
+    for line in lines {
+        if let Err(error) = compile(std::slice::from_ref(line)) {
+            let text = error.to_string();
+            let cause = text.lines().last().unwrap_or_default();
+            let cause = cause.trim_start_matches("error: ");
+            let help = "write one a line, without look-around or backreferences; escape a literal ( or [ with \\";
+            return line
+                .problem(format!("this regular expression cannot be used: {cause}"))
+                .help(help);
         }
     }
+    Problem::new(format!("the lists of errors cannot be used: {error}")).help("shorten them")
 }
 
 /// Lists are often written for Python, which takes `\<`, `\>` and a `{` that starts no count as plain text.
@@ -71,23 +103,4 @@ fn from_python(mut rest: &str) -> String {
         rest = &rest[length..];
     }
     regex
-}
-
-fn read(list: &Arc<Source>) -> Result<Vec<Regex>, Problem> {
-    let compile = |line: crate::text::problem::Place| {
-        let regex = Regex::new(&from_python(line.text())).map_err(|error| {
-            let cause =
-                error.to_string().lines().last().unwrap_or_default().trim_start_matches("error: ").to_owned();
-            line.problem(format!("this regular expression cannot be used: {cause}")).help(
-                "write one a line, without look-around or backreferences; escape a literal ( or [ with \\",
-            )
-        })?;
-        if regex.is_match("") {
-            return Err(line
-                .problem("this regular expression matches every failure")
-                .help("make it name the error"));
-        }
-        Ok(regex)
-    };
-    list.entries().map(compile).collect()
 }

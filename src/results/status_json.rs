@@ -6,7 +6,7 @@ use regex::Regex;
 use serde::Deserialize;
 use serde_json::Value as Json;
 
-use super::{Outcome, Report, Signatures, Statuses, TestId, TestResult};
+use super::{Outcome, Report, Signatures, Statuses, TestId, TestName, TestResult};
 
 const VERSION: u64 = 2;
 
@@ -26,6 +26,8 @@ struct Row {
     test_configuration: Option<Box<Json>>,
     failure: Option<Box<Json>>,
     failure_type: Option<String>,
+    /// The producer doubts this row's status.
+    coverage_error: Option<Box<Json>>,
 }
 
 pub fn read(
@@ -33,9 +35,12 @@ pub fn read(
     statuses: &Statuses,
     signatures: &Signatures,
 ) -> Result<Report, String> {
-    let file: File = serde_json::from_reader(input).map_err(|error| match error.is_eof() {
-        true => format!("it is cut off: {error}"),
-        false => format!("it is not status JSON: {error}"),
+    let file: File = serde_json::from_reader(input).map_err(|error| {
+        if error.is_eof() {
+            format!("it is cut off: {error}")
+        } else {
+            format!("it is not status JSON: {error}")
+        }
     })?;
     if let Some(version) = file.version.filter(|version| *version != VERSION) {
         return Err(format!(
@@ -45,45 +50,55 @@ pub fn read(
     if file.tests.is_empty() {
         return Err("it has no test cases".to_owned());
     }
-    let case = |row: Row| {
-        let outcome = statuses.outcome(row.status.trim());
-        let failure = (outcome == Outcome::Failed).then(|| {
-            let text = row
-                .failure
-                .map(|failure| text_of(*failure))
-                .unwrap_or_default();
-            Box::new(signatures.failure(&text, &row.failure_type.unwrap_or_default()))
-        });
-        let parameters: Vec<String> = row
-            .parameters
-            .or(row.display_name)
-            .into_iter()
-            .chain(row.test_configuration)
-            .map(|part| text_of(*part))
-            .collect();
-        let parameters = (!parameters.is_empty()).then(|| masked(&parameters.join(" ")));
-        (
-            TestId::new(&row.class, &row.name),
-            TestResult {
-                status: row.status.trim().to_owned().into(),
-                outcome,
-                parameters,
-                failure,
-            },
-        )
-    };
+    let rows = file.tests.into_iter();
     Ok(Report {
-        cases: file.tests.into_iter().map(case).collect(),
+        cases: rows
+            .map(|row| row.into_case(statuses, signatures))
+            .collect(),
         has_unique_ids: true,
     })
 }
 
+impl Row {
+    fn into_case(self, statuses: &Statuses, signatures: &Signatures) -> (TestId, TestResult) {
+        let is_doubted = self
+            .coverage_error
+            .is_some_and(|error| *error != "" && *error != false);
+        let (status, outcome) = if is_doubted {
+            ("COVERAGE_ERROR", Outcome::Unknown)
+        } else {
+            (self.status.trim(), statuses.outcome(self.status.trim()))
+        };
+        let failure = (outcome == Outcome::Failed).then(|| {
+            let text = self.failure.map(|failure| text_of(*failure));
+            let error_type = self.failure_type.unwrap_or_default();
+            Box::new(signatures.failure(&text.unwrap_or_default(), &error_type))
+        });
+        let parts = [
+            self.parameters.or(self.display_name),
+            self.test_configuration,
+        ];
+        let parts: Vec<String> = parts
+            .into_iter()
+            .flatten()
+            .map(|part| text_of(*part))
+            .collect();
+        let result = TestResult {
+            status: status.to_owned().into(),
+            outcome,
+            parameters: (!parts.is_empty()).then(|| masked(&parts.join(" "))),
+            failure,
+        };
+        let name = TestName::new(&self.class, &self.name);
+        (TestId::in_its_class(name), result)
+    }
+}
+
 fn text_of(mut value: Json) -> String {
     value.sort_all_objects();
-    if let Json::String(text) = value {
-        text
-    } else {
-        value.to_string()
+    match value {
+        Json::String(text) => text,
+        other => other.to_string(),
     }
 }
 
@@ -95,7 +110,8 @@ fn masked(parameters: &str) -> Box<str> {
         )
         .ok()
     });
-    VOLATILE.as_ref().map_or(parameters.into(), |volatile| {
-        volatile.replace_all(parameters, "${1}*").into()
-    })
+    match &*VOLATILE {
+        Some(volatile) => volatile.replace_all(parameters, "${1}*").into(),
+        None => parameters.into(),
+    }
 }

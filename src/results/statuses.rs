@@ -1,6 +1,6 @@
 //! What each status in a report means.
 
-use super::Outcome;
+use super::{Outcome, TestResult};
 use crate::pattern::wildcard::Wildcard;
 use crate::text::problem::Problem;
 
@@ -11,14 +11,6 @@ pub struct Statuses {
 
 impl Statuses {
     pub fn new(passing: &[String], protected: &[String]) -> Result<Self, Problem> {
-        let compile = |globs: &[String]| -> Result<Vec<Wildcard>, Problem> {
-            globs
-                .iter()
-                .flat_map(|globs| globs.split([',', ' ']))
-                .filter(|glob| !glob.is_empty())
-                .map(Wildcard::ignoring_case)
-                .collect()
-        };
         Ok(Self {
             passing: compile(passing)?,
             protected: compile(protected)?,
@@ -26,29 +18,33 @@ impl Statuses {
     }
 
     pub fn outcome(&self, status: &str) -> Outcome {
-        let status = status.to_uppercase();
-        match status.as_str() {
+        match status.to_uppercase().as_str() {
             "FAILED" | "ERROR" => Outcome::Failed,
             "SKIPPED" => Outcome::Skipped,
             "PASSED" => Outcome::Passed,
-            _ if self.passing.is_empty() && status.starts_with("PASSED_") => Outcome::Passed,
-            _ if self
-                .passing
-                .iter()
-                .chain(&self.protected)
-                .any(|glob| glob.matches(&status)) =>
-            {
+            other if self.passing.is_empty() && other.starts_with("PASSED_") => Outcome::Passed,
+            other if is_in(&self.passing, other) || is_in(&self.protected, other) => {
                 Outcome::Passed
             }
             _ => Outcome::Unknown,
         }
     }
 
-    pub fn is_protected(&self, result: &super::TestResult) -> bool {
-        result.outcome == Outcome::Passed
-            && self
-                .protected
-                .iter()
-                .any(|glob| glob.matches(&result.status))
+    pub fn is_protected(&self, result: &TestResult) -> bool {
+        result.outcome == Outcome::Passed && is_in(&self.protected, &result.status)
     }
+}
+
+/// A value may hold several globs, with commas or spaces between them.
+fn compile(values: &[String]) -> Result<Vec<Wildcard>, Problem> {
+    values
+        .iter()
+        .flat_map(|value| value.split([',', ' ']))
+        .filter(|glob| !glob.is_empty())
+        .map(Wildcard::ignoring_case)
+        .collect()
+}
+
+fn is_in(globs: &[Wildcard], status: &str) -> bool {
+    globs.iter().any(|glob| glob.matches(status))
 }

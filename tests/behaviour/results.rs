@@ -163,7 +163,7 @@ fn a_failure_is_the_changes_own_only_if_its_control_passed() {
         ("a PASSED x=2", "1: control_mismatch a"),
     ] {
         let repo = with_files(&[
-            ("head", &statuses(&["a FAILED x=1"])),
+            ("head", &statuses(&["a FAILED x=1", "z PASSED"])),
             ("control", &statuses(&[control])),
         ]);
         assert_eq!(
@@ -176,7 +176,10 @@ fn a_failure_is_the_changes_own_only_if_its_control_passed() {
     }
     let repo = with_files(&[
         ("good", &junit(&["a", "b"])),
-        ("bad", &junit(&["a:Connection refused", "b:disk on fire"])),
+        (
+            "bad",
+            &junit(&["a:Connection refused", "b:disk on fire", "z"]),
+        ),
         ("errors", "on fire"),
     ]);
     assert_eq!(
@@ -229,9 +232,7 @@ fn flaky_tests_and_errors_are_reported_and_never_gate() {
         ),
         "0: flaky a(1), flaky b*, flaky c, flaky d"
     );
-    results(&repo, &format!("{base} --flaky none.txt"))
-        .exits(1)
-        .says("taken as empty");
+    results(&repo, &format!("{base} --flaky none.txt")).exits(1);
 
     repo.write("head", statuses(&["a COVERAGE_ERROR", "z PASSED"]));
     repo.write("base", statuses(&["a PASSED", "z PASSED"]));
@@ -245,39 +246,82 @@ fn flaky_tests_and_errors_are_reported_and_never_gate() {
 }
 
 #[test]
-fn a_bad_list_is_refused_at_its_line() {
-    for (flag, name, contents, message) in [
-        ("--flaky", "a.csv", "class,method\nS,a\nS,a", "a.csv:3:"),
-        ("--flaky", "a.csv", "class,method\nS", "a.csv:2:"),
-        (
-            "--flaky",
-            "a.csv",
-            "class;method\nS;a",
-            "expected the header `class,method`",
-        ),
-        ("--flaky-errors", "a", "ok\n(?<=x)y", "a:2:"),
-        ("--flaky-errors", "a", "x|", "matches every failure"),
-    ] {
-        let repo = with_files(&[("r.xml", &junit(&["a"])), (name, contents)]);
-        results(&repo, &format!("--reports r.xml {flag} {name}"))
-            .exits(2)
-            .says(message);
+fn a_flaky_glob_matches_whatever_literals_it_has() {
+    let globs = [
+        "*",
+        "org.*Suite",
+        "org.a?.*",
+        "[!x]rg*",
+        "**/org.ab.Suite",
+        "*.[a-b]b.Suit[e]",
+        "org.ab.Suite",
+    ];
+    let misses = ["org.*Suit", "*Suite*org*", "?", "[!o]rg*", "org.ab", "ORG*"];
+    let report = "<testsuite name='org.ab.Suite'><testcase name='z'/><testcase name='a'><failure/></testcase></testsuite>";
+    let list = |globs: &[&str]| globs.join("#a\n") + "#a\n*#other";
+    let repo = with_files(&[("r.xml", report), ("misses", &list(&misses))]);
+    results(&repo, "--reports r.xml --flaky misses").exits(1);
+    for glob in globs {
+        repo.write("hit", list(&[glob]));
+        results(&repo, "--reports r.xml --flaky misses hit").exits(0);
     }
 }
 
 #[test]
-fn a_run_that_proves_nothing_is_not_green() {
+fn a_bad_list_is_refused_at_its_line() {
+    let mut messages = String::new();
+    for (flag, name, contents) in [
+        ("--flaky", "a.csv", "class,method\nS,a\nS,a"),
+        ("--flaky", "a.csv", "class,method\nS"),
+        ("--flaky", "a.csv", "class;method\nS;a"),
+        ("--flaky", "a", "S#a\n[z-a]#b"),
+        ("--flaky-errors", "a", "ok\n(?<=x)y"),
+        ("--flaky-errors", "a", "ok\nx|"),
+    ] {
+        let repo = with_files(&[("r.xml", &junit(&["a"])), (name, contents)]);
+        messages += &results(&repo, &format!("--reports r.xml {flag} {name}"))
+            .exits(2)
+            .stderr;
+    }
+    insta::assert_snapshot!(messages);
+}
+
+#[test]
+fn the_report_puts_what_is_red_first() {
     let repo = with_files(&[
-        ("skipped.xml", &junit(&["a:skip"])),
-        ("passed.xml", &junit(&["a"])),
+        (
+            "base",
+            &junit(&["breaks", "mended:no", "gone", "old:no", "shaky", "fixed"]),
+        ),
+        (
+            "head",
+            &junit(&[
+                "breaks:no",
+                "mended",
+                "old:no",
+                "shaky:no",
+                "fixed",
+                "full:no space",
+            ]),
+        ),
+        ("known", "S#fixed\nS#absent"),
+        ("flaky", "S#shaky"),
+        ("errors", "no space"),
     ]);
-    results(&repo, "--reports skipped.xml")
-        .exits(1)
-        .says("every test was skipped");
-    results(&repo, "--reports passed.xml --exit-code 0").exits(0);
-    results(&repo, "--reports passed.xml --exit-code 8")
-        .exits(2)
-        .says("exited with 8");
+    let lists = "--known-failures known --flaky flaky --infrastructure-errors errors";
+    let outcome = results(
+        &repo,
+        &format!("--reports head --base-reports base {lists}"),
+    );
+    insta::assert_snapshot!(outcome.exits(1).stdout);
+}
+
+#[test]
+fn a_set_up_that_gates_less_than_it_seems_to_gets_a_warning() {
+    let repo = with_files(&[("r.xml", &junit(&["a", "b:no"]))]);
+    let arguments =
+        "--reports r.xml --base-reports *.xml --protected PASSED_NATVE --flaky none.txt";
+    insta::assert_snapshot!(results(&repo, arguments).stderr);
 }
 
 #[test]
@@ -312,17 +356,12 @@ fn in_the_action_advice_comes_first_and_counts_are_outputs() {
         .input("reports", "t/0*/*.xml\n t/1*/*.xml\n")
         .input("shards", "2")
         .input("known-failures", "known");
-    let outcome =
-        (step.clone().input("write-baseline", "false").input("retries", "false").run(&repo).exits(1))
-            .says(
-                "::error::Fix these tests, or list them as known failures or as flaky: `S###\\[add-mask]<b>`",
-            )
-            .says("::error::Remove these tests from the known failures: `S#a`");
-    assert!(
-        outcome.summary.starts_with(
-            "### Results: **red**, 1 newly failing, 1 now passing\n\n**Fix these tests"
-        )
-    );
+    let enforce = step
+        .clone()
+        .input("write-baseline", "false")
+        .input("retries", "false");
+    let outcome = enforce.run(&repo).exits(1);
+    insta::assert_snapshot!(format!("{}\n{}", outcome.stdout, outcome.summary));
     assert!(!outcome.stdout.contains("##[") && !outcome.summary.contains("<b>"));
     let outputs = [
         "green",
@@ -337,15 +376,10 @@ fn in_the_action_advice_comes_first_and_counts_are_outputs() {
     .map(|name| outcome.output(name));
     assert_eq!(outputs, ["false", "3", "1", "1", "1", "1", "1", "0"]);
 
-    assert!(
-        step.clone()
-            .input("shards", "many")
-            .run(&repo)
-            .exits(2)
-            .says("--shards")
-            .outputs
-            .is_empty()
-    );
+    let refused = step.clone().input("shards", "many").run(&repo).exits(2);
+    assert!(refused.says("--shards").outputs.is_empty());
+    step.clone().input("min-tests", "3").run(&repo).exits(2);
+    step.clone().input("exit-code", "-9").run(&repo).exits(2);
     step.clone()
         .input("write-baseline", "true")
         .run(&repo)

@@ -45,6 +45,7 @@ fn what_junit_producers_write() {
             "1: new_failures T#<suite aborted>",
         ),
         ("<testcase name='a' status='FAILED'/>", "1: new_failures a"),
+        ("<testcase name='a' result='timeout'/>", "1: new_failures a"),
         (
             "<testcase name='a'><testcase name='b'><failure/></testcase></testcase>",
             "1: new_failures b",
@@ -154,54 +155,37 @@ fn a_report_cut_off_anywhere_is_refused() {
 
 #[test]
 fn partial_data_is_exit_2() {
-    for (contents, message) in [
-        ("<testsuites/>".to_owned(), "hold no test cases"),
-        (
-            "<testsuite name='S' errors='1'/>".to_owned(),
-            "the suite `S` aborted",
-        ),
-        (
-            junit(&["a"]) + "<![CDATA[" + &junit(&["b:no"]),
-            "inside a CDATA section",
-        ),
-        ("<html/>".to_owned(), "its root is <html>"),
-        ("<testsuite><testcase></testsuite>".to_owned(), "malformed"),
-        (statuses(&[]), "no test cases"),
-        (statuses(&["a PASSED", "a PASSED"]), "`S#a` appears twice"),
-        (
-            statuses(&["a COVERAGE_ERROR"]),
-            "unknown status `COVERAGE_ERROR`",
-        ),
-        (
-            statuses(&["a PASSED"]).replace("\"version\":2", "\"version\":3"),
-            "version 3",
-        ),
-        (
-            r#"{"tests":[{"class":"S","name":"a"}]}"#.to_owned(),
-            "missing field `status`",
-        ),
-        (
-            r#"{"tests":[{"class":"S","name":"a","status":"FAILED","status":"PASSED"}]}"#
-                .to_owned(),
-            "duplicate field",
-        ),
+    let mut messages = String::new();
+    for contents in [
+        "<testsuites/>",
+        "<testsuite name='S' errors='1'/>",
+        &(junit(&["a"]) + "<![CDATA[" + &junit(&["b:no"])),
+        "<html/>",
+        "<testsuite><testcase></testsuite>",
+        &statuses(&[]),
+        &statuses(&["a PASSED", "a PASSED"]),
+        &statuses(&["a WOBBLY"]),
+        &statuses(&["a PASSED"]).replace("\"version\":2", "\"version\":3"),
+        r#"{"tests":[{"class":"S","name":"a"}]}"#,
+        r#"{"tests":[{"class":"S","name":"a","status":"FAILED","status":"PASSED"}]}"#,
+        r#"{"tests":[{"class":"S","name":"a","status":"PASSED","coverage_error":"no evidence"}]}"#,
     ] {
-        let repo = with_files(&[("bad", &contents), ("good", &junit(&["a"]))]);
-        results(&repo, "--reports bad").exits(2).says(message);
-        results(&repo, "--reports good --base-reports bad")
+        let repo = with_files(&[("bad", contents), ("good", &junit(&["a"]))]);
+        let as_head = results(&repo, "--reports bad").exits(2).stderr;
+        let as_base = results(&repo, "--reports good --base-reports bad")
             .exits(2)
-            .says(message);
+            .stderr;
+        assert_eq!(as_base.replace("--base-reports", "--reports"), as_head);
+        messages += &as_head;
     }
-    let repo = with_files(&[
-        ("a/r.json", &statuses(&["a PASSED"])),
-        ("b/r.json", &statuses(&["a PASSED"])),
-    ]);
-    results(&repo, "--reports */r.json")
-        .exits(2)
-        .says("appears twice");
-    results(&repo, "--reports a/*.json none/*.xml")
-        .exits(2)
-        .says("no reports match `none/*.xml`");
+    let report = statuses(&["a PASSED"]);
+    let repo = with_files(&[("a/r.json", &report), ("b/r.json", &report)]);
+    for globs in ["*/r.json", "a/*.json none/*.xml"] {
+        messages += &results(&repo, &format!("--reports {globs}"))
+            .exits(2)
+            .stderr;
+    }
+    insta::assert_snapshot!(messages);
     results(&repo, "--reports **/*.json !b/**").exits(0);
 }
 

@@ -1,0 +1,151 @@
+//! Reads the reports of each run, several at a time, and refuses partial ones.
+
+use std::{
+    fs::File,
+    io::{self, BufRead, BufReader},
+    path::{Path, PathBuf},
+};
+
+use anyhow::Result;
+use encoding_rs::{Encoding, UTF_8};
+use encoding_rs_io::DecodeReaderBytesBuilder;
+use quick_xml::events::Event;
+use rayon::prelude::*;
+
+use super::Args;
+use super::search::{self, Found, Unmatched};
+use crate::render::console::Console;
+use crate::results::junit::{self, SuiteCounters};
+use crate::results::{Repeats, Report, Run, Signatures, Statuses, status_json};
+use crate::text::problem::Problem;
+
+pub struct Runs {
+    pub head: Run,
+    pub base: Option<Run>,
+    pub control: Option<Run>,
+}
+
+impl Runs {
+    pub fn read(
+        args: &Args,
+        statuses: &Statuses,
+        signatures: &Signatures,
+        console: &Console,
+    ) -> Result<Self> {
+        let reader = Reader {
+            statuses,
+            signatures,
+            repeats: if args.retries {
+                Repeats::Retries
+            } else {
+                Repeats::Lookalikes
+            },
+            counters: if args.ignore_suite_counters {
+                SuiteCounters::Ignored
+            } else {
+                SuiteCounters::Trusted
+            },
+        };
+        let shards = args.shards.unwrap_or(0);
+
+        let head_reports = search::find(&args.reports, Unmatched::Refuse)?;
+        let head = reader.read(&head_reports)?;
+        head.require_cases("--reports")?;
+        head.require_shards("--reports", shards)?;
+        head.require_agreement_with(args.exit_code.unwrap_or(0))?;
+        head.require_tests(args.min_tests.unwrap_or(0))?;
+
+        let mut base = None;
+        if !args.base_reports.is_empty() {
+            let reports = search::find(&args.base_reports, Unmatched::Refuse)?;
+            warn_of_overlap(&head_reports, &reports, console);
+            let base = base.insert(reader.read(&reports)?);
+            base.require_cases("--base-reports")?;
+            // A saved base may be one merged file.
+            if !base.shards.is_empty() {
+                base.require_shards("--base-reports", shards)?;
+            }
+            if args.min_tests.is_none() {
+                head.require_half_of(base)?;
+            }
+        }
+
+        let mut control = None;
+        if !args.control_reports.is_empty() {
+            // With no failures, there was nothing to run a control for.
+            let reports = search::find(&args.control_reports, Unmatched::Allow)?;
+            control = Some(reader.read(&reports)?);
+        }
+        Ok(Self {
+            head,
+            base,
+            control,
+        })
+    }
+}
+
+fn warn_of_overlap(head: &Found, base: &Found, console: &Console) {
+    if let Some(path) = base.keys().find(|&path| head.contains_key(path)) {
+        let message = format!(
+            "{} is among both `--reports` and `--base-reports`, so its failures excuse themselves",
+            path.display()
+        );
+        console.warning(&Problem::new(message).help("narrow the globs, or exclude it with `!`"));
+    }
+}
+
+struct Reader<'a> {
+    statuses: &'a Statuses,
+    signatures: &'a Signatures,
+    repeats: Repeats,
+    counters: SuiteCounters,
+}
+
+impl Reader<'_> {
+    fn read(&self, found: &Found) -> Result<Run> {
+        let paths: Vec<&PathBuf> = found.keys().collect();
+        let reports: Vec<_> = paths.par_iter().map(|path| self.read_one(path)).collect();
+
+        let mut run = Run::new(self.repeats);
+        for ((path, shard), report) in found.iter().zip(reports) {
+            let shard = shard.as_ref().map(|shard| shard.display().to_string());
+            if let Err(cause) = report.and_then(|report| run.add(report, shard)) {
+                let message = format!("the report {} is unusable: {cause}", path.display());
+                let help = "run its tests again; if it is not a test report, narrow the glob or exclude it with `!`";
+                return Err(Problem::new(message).help(help).into());
+            }
+        }
+        Ok(run)
+    }
+
+    fn read_one(&self, path: &Path) -> Result<Report, String> {
+        let mut input = open_as_utf8(path).map_err(|error| error.to_string())?;
+        let start = input.fill_buf().map_err(|error| error.to_string())?;
+        if start.trim_ascii_start().starts_with(b"{") {
+            status_json::read(input, self.statuses, self.signatures)
+        } else {
+            junit::read(input, self.signatures, self.counters)
+        }
+    }
+}
+
+/// Logs hold stray bytes, which become U+FFFD.
+fn open_as_utf8(path: &Path) -> io::Result<impl BufRead> {
+    const BUFFER_BYTES: usize = 128 << 10;
+    let mut file = BufReader::new(File::open(path)?);
+    let encoding = declared_encoding(file.fill_buf()?).unwrap_or(UTF_8);
+    let decoded = DecodeReaderBytesBuilder::new()
+        .encoding(Some(encoding))
+        .bom_override(true)
+        .build_with_buffer(file, vec![0; BUFFER_BYTES])?;
+    Ok(BufReader::with_capacity(BUFFER_BYTES, decoded))
+}
+
+fn declared_encoding(start: &[u8]) -> Option<&'static Encoding> {
+    let Ok(Event::Decl(declaration)) = quick_xml::Reader::from_reader(start).read_event() else {
+        return None;
+    };
+    let label = declaration.encoding()?.ok()?;
+    // A declaration that could be read as ASCII is not in UTF-16, whatever it says.
+    Some(Encoding::for_label(label.as_bytes())?.output_encoding())
+}
