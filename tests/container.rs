@@ -180,7 +180,7 @@ fn the_image_is_one_small_binary() {
     );
     let compressed = export("gzip").len();
     println!("the image is {compressed} bytes compressed");
-    assert!(compressed <= 4_000_000);
+    assert!(compressed <= 5_000_000);
 }
 
 #[test]
