@@ -21,6 +21,8 @@ mod release;
 mod replay;
 mod results;
 mod results_baseline;
+mod results_namesakes;
+mod results_proof;
 mod results_reports;
 mod runner;
 mod selection;

@@ -97,6 +97,44 @@ fn an_abort_does_not_drop_the_tests_that_it_kept_from_running() {
     assert_eq!(repo.read("known"), "T#x\nT#<suite aborted>\n");
 }
 
+/// What 1.0.0's `--write-baseline` made of `OLD_REPORT`, byte for byte.
+const OLD_BASELINE: &str = r##"# Tests that are known to fail, one `suite#test` a line. `ci-router results --write-baseline` updates this.
+Both#fail
+Each#row
+One#fails
+SetUp#<suite aborted>
+"a#b"#"two\nlines"
+"##;
+
+const OLD_REPORT: &str = "<testsuites>
+    <testsuite name='a.test.js'>
+      <testcase classname='Both' name='fail'><failure/></testcase>
+      <testcase classname='One' name='fails'><failure/></testcase>
+      <testcase classname='Each' name='row'><failure/></testcase>
+      <testcase classname='Each' name='row'><failure/></testcase>
+      <testcase classname='a#b' name='two&#10;lines'><failure/></testcase>
+    </testsuite>
+    <testsuite name='b.test.js'>
+      <testcase classname='Both' name='fail'><failure/></testcase>
+      <testcase classname='One' name='fails'/>
+    </testsuite>
+    <testsuite name='SetUp' errors='1'/>
+  </testsuites>";
+
+#[test]
+fn a_baseline_of_version_1_0_loads_unchanged_and_can_be_made_exact() {
+    let repo = with_files(&[("r.xml", OLD_REPORT), ("known", OLD_BASELINE)]);
+    let enforce = "--reports r.xml --known-failures known";
+    let counts = results(&repo, &format!("{enforce} --json")).exits(0).json();
+    assert_eq!([&counts["known_failures"], &counts["stale"]], [6, 0]);
+    let warning = results(&repo, enforce).exits(0).stderr;
+    assert_eq!(repo.read("known"), OLD_BASELINE);
+
+    results(&repo, &format!("{enforce} --write-baseline")).exits(0);
+    assert_eq!(results(&repo, enforce).exits(0).stderr, "");
+    insta::assert_snapshot!(format!("{warning}\n{}", repo.read("known")));
+}
+
 fn name() -> impl Strategy<Value = String> {
     const PIECES: &[&str] = &[
         "a", "b", " ", "\t", "\n", "\r", "#", "\"", "\\", "\"#\"", "\u{feff}", "\u{a0}", "\u{85}",
