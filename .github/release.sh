@@ -11,13 +11,33 @@ notes() {
   awk -v heading="## $VERSION" '/^## / { inside = ($0 == heading); next } inside' CHANGELOG.md
 }
 
+# Packs dist/ci-router for one platform.
+archive() {
+  [[ $(dist/ci-router --version) == "ci-router $VERSION" ]] || fail "the binary has another version"
+  tar -czf "dist/ci-router-$1.tar.gz" LICENSE -C dist ci-router
+  rm dist/ci-router
+}
+
+# What native/run.sh reads: where the binaries are, and the SHA-256 of each.
+native_release() {
+  echo "repository $repository"
+  echo "version $VERSION"
+  for platform in linux-amd64 linux-arm64 macos-arm64; do
+    file=ci-router-$platform.tar.gz
+    [[ -f dist/$file ]] || fail "dist/$file is missing"
+    echo "$file $(sha256sum < "dist/$file" | cut -d ' ' -f 1)"
+  done
+}
+
 [[ $VERSION =~ ^[0-9]+\.[0-9]+\.[0-9]+$ ]] || fail "the version must look like 1.2.3"
 major="v${VERSION%%.*}"
+repository=$GITHUB_SERVER_URL/$GITHUB_REPOSITORY
 
 case $1 in
   verify)
     [[ $GITHUB_REF == "refs/heads/$DEFAULT_BRANCH" ]] || fail "release from $DEFAULT_BRANCH"
     grep -qxF "version = \"$VERSION\"" Cargo.toml || fail "Cargo.toml has another version"
+    grep -qxF "repository = \"$repository\"" Cargo.toml || fail "set the repository in Cargo.toml to $repository"
     [[ -n $(notes) ]] || fail "CHANGELOG.md has no section '## $VERSION'"
     [[ -z $(git tag --list "v$VERSION") ]] || fail "v$VERSION is already released"
     newest=$({ git tag --list "$major.*"; echo "v$VERSION"; } | sort --version-sort | tail -n 1)
@@ -30,17 +50,30 @@ case $1 in
     container=$("$engine" create "$2")
     "$engine" cp "$container:/ci-router" dist/ci-router
     "$engine" rm "$container" > /dev/null
-    tar --create --gzip --owner=0 --group=0 --file "dist/ci-router-linux-$ARCH.tar.gz" LICENSE -C dist ci-router
-    rm dist/ci-router
+    archive "linux-$ARCH"
     ;;
-  tag) # IMAGE@DIGEST: the tagged commit runs it, and the branch keeps building from the Dockerfile
+  package-binary) # FILE PLATFORM
+    mkdir -p dist
+    cp "$2" dist/ci-router
+    archive "$3"
+    ;;
+  tag) # IMAGE@DIGEST: the tagged commit pins the image and the binaries, and the branch keeps its Dockerfile
     [[ $2 =~ ^[a-z0-9._/-]+@sha256:[0-9a-f]{64}$ ]] || fail "the image must be pinned by its digest"
+    pins=$(native_release)
     git checkout --quiet --detach
+    echo "$pins" > native/release.txt
     sed -i "s|^  image: Dockerfile\$|  image: docker://$2|" action.yml
+    git add action.yml native/release.txt
     git -c user.name='github-actions[bot]' -c user.email='41898282+github-actions[bot]@users.noreply.github.com' \
-      commit --quiet --message "Release $VERSION" action.yml
-    git tag "v$VERSION"
-    git push --quiet origin "refs/tags/v$VERSION"
+      commit --quiet --message "Release $VERSION"
+    # A tag is never moved or deleted, so a second attempt may only find the same one there.
+    if [[ -n $(git ls-remote origin "refs/tags/v$VERSION") ]]; then
+      git fetch --quiet origin "refs/tags/v$VERSION:refs/tags/v$VERSION"
+      git diff --quiet HEAD "v$VERSION" -- || fail "v$VERSION exists with other contents; release the next version"
+    else
+      git tag "v$VERSION"
+      git push --quiet origin "refs/tags/v$VERSION"
+    fi
     ;;
   assets)
     notes > dist/notes.md
