@@ -14,6 +14,7 @@ mod gather;
 mod http;
 mod index;
 mod init;
+mod packages;
 pub mod pattern;
 mod plan;
 mod render;

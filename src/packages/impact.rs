@@ -1,0 +1,191 @@
+//! Questions to a finished graph: which entries a path matches, which packages changes affect, and why.
+
+use std::collections::VecDeque;
+
+use bstr::ByteSlice;
+use foldhash::fast::RandomState;
+use indexmap::IndexSet;
+
+use super::graph::{Edge, Graph, Node, NodeId, PackageId};
+use super::{Settings, Unreadable};
+use crate::pattern::matcher::{Matcher, Subject};
+use crate::text::problem::Problem;
+
+/// Where each of a list of changes enters the graph. Most changes enter where another does.
+#[derive(Default)]
+pub struct Entrances {
+    /// For each change, an index into `distinct`.
+    pub of_change: Vec<usize>,
+    /// None for the paths of `packages.ignore`.
+    pub distinct: IndexSet<Option<Vec<NodeId>>, RandomState>,
+}
+
+/// A set of nodes, by their ids.
+pub struct Nodes(Vec<bool>);
+
+/// Which edges a walk takes.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Along {
+    All,
+    Claiming,
+}
+
+/// How changes spread through the graph.
+pub struct Spread(Vec<Option<Step>>);
+
+#[derive(Clone, Copy)]
+struct Step {
+    change: usize,
+    /// The next node on a shortest way to the change.
+    needs: Option<NodeId>,
+}
+
+impl Along {
+    fn takes(self, edge: &Edge) -> bool {
+        self == Self::All || edge.why.claims()
+    }
+}
+
+impl Nodes {
+    pub fn has_any(&self, nodes: &[NodeId]) -> bool {
+        nodes.iter().any(|&node| self.0[node])
+    }
+}
+
+impl Entrances {
+    pub fn of(&self, change: usize) -> &[NodeId] {
+        self.distinct[self.of_change[change]]
+            .as_deref()
+            .unwrap_or_default()
+    }
+}
+
+impl Graph {
+    pub fn entrances(
+        &self,
+        settings: &Settings,
+        changes: &[impl Subject],
+    ) -> Result<Entrances, Problem> {
+        let ignore = settings.inputs.len();
+        let lists = settings.inputs.iter().map(|input| &input.paths);
+        let mut matcher = Matcher::new(lists.chain(&settings.ignore));
+        let mut entrances = Entrances::default();
+        for group in matcher.groups(changes)? {
+            let inputs = group.matched.lists.iter();
+            let inputs: Vec<NodeId> = inputs
+                .filter_map(|&input| self.nodes.get_index_of(&Node::Input(input)))
+                .collect();
+            for change in &changes[group.positions] {
+                let nodes = (!group.matched.has_wholly(ignore)).then(|| {
+                    let mut nodes = inputs.clone();
+                    self.entered_by(&change.path().to_str_lossy(), &mut nodes);
+                    nodes
+                });
+                entrances
+                    .of_change
+                    .push(entrances.distinct.insert_full(nodes).0);
+            }
+        }
+        Ok(entrances)
+    }
+
+    /// All that these packages need, at any depth.
+    pub fn needed_by(&self, packages: &[PackageId], along: Along) -> Nodes {
+        let mut needed = vec![false; self.nodes.len()];
+        let mut pending: Vec<NodeId> = packages
+            .iter()
+            .map(|&id| self.packages[id].tested)
+            .collect();
+        while let Some(node) = pending.pop() {
+            if !std::mem::replace(&mut needed[node], true) {
+                let edges = self.edges(node).iter().filter(|edge| along.takes(edge));
+                pending.extend(edges.map(|edge| edge.to));
+            }
+        }
+        Nodes(needed)
+    }
+
+    /// The files that could not be read, among those that matter to these nodes.
+    pub fn unreadable_among(&self, nodes: &Nodes) -> Vec<&Unreadable> {
+        let wanted = self
+            .nodes
+            .keys()
+            .zip(&nodes.0)
+            .filter(|(_, is_wanted)| **is_wanted);
+        let unknown = wanted.filter_map(|(node, _)| match node {
+            Node::Unknown(unreadable) => Some(unreadable),
+            _ => None,
+        });
+        unknown.collect()
+    }
+
+    /// For each node, those that need it.
+    pub fn dependents(&self, along: Along) -> Vec<Vec<NodeId>> {
+        let mut dependents = vec![Vec::new(); self.nodes.len()];
+        for (node, edges) in self.nodes.values().enumerate() {
+            for edge in edges.iter().filter(|edge| along.takes(edge)) {
+                dependents[edge.to].push(node);
+            }
+        }
+        dependents
+    }
+
+    /// The nodes that each one of the changes affects and is claimed by. Empty if finding them is not quick.
+    pub fn settled_by(&self, entrances: &Entrances) -> Vec<bool> {
+        const MOST_WALKS: usize = 64;
+        if entrances.distinct.len() > MOST_WALKS {
+            return Vec::new();
+        }
+        let dependents = self.dependents(Along::Claiming);
+        let mut settled = vec![true; self.nodes.len()];
+        for nodes in entrances.distinct.iter().flatten() {
+            let spread = Spread::new(&dependents, [(0, nodes.as_slice())]);
+            for (is_settled, step) in settled.iter_mut().zip(spread.0) {
+                *is_settled &= step.is_some();
+            }
+        }
+        settled
+    }
+}
+
+impl Spread {
+    /// `changes` are indexes, each with the nodes that the change enters at.
+    pub fn new<'n>(
+        dependents: &[Vec<NodeId>],
+        changes: impl IntoIterator<Item = (usize, &'n [NodeId])>,
+    ) -> Self {
+        let mut steps = vec![None; dependents.len()];
+        let mut pending = VecDeque::new();
+        for (change, nodes) in changes {
+            for &node in nodes {
+                if steps[node].is_none() {
+                    steps[node] = Some(Step {
+                        change,
+                        needs: None,
+                    });
+                    pending.push_back((node, change));
+                }
+            }
+        }
+        while let Some((node, change)) = pending.pop_front() {
+            for &dependent in &dependents[node] {
+                if steps[dependent].is_none() {
+                    let needs = Some(node);
+                    steps[dependent] = Some(Step { change, needs });
+                    pending.push_back((dependent, change));
+                }
+            }
+        }
+        Self(steps)
+    }
+
+    /// The change that reaches a node, if one does.
+    pub fn change_at(&self, node: NodeId) -> Option<usize> {
+        self.0[node].map(|step| step.change)
+    }
+
+    /// From a node to the one that the change entered at.
+    pub fn way_from(&self, node: NodeId) -> impl Iterator<Item = NodeId> {
+        std::iter::successors(Some(node), |&node| self.0[node]?.needs)
+    }
+}

@@ -1,0 +1,256 @@
+//! Go modules, and the packages in them. The edges between packages are imports, which the scan reads.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use foldhash::HashSet;
+
+use crate::packages::layout::{self, Package, Scope, Target, Workspace};
+use crate::packages::manifest::{Manifests, Unreadable};
+use crate::packages::paths::{self, child, join};
+
+/// A `go.mod` or a `go.work`.
+#[derive(Default)]
+struct Directives<'a> {
+    module: Option<&'a str>,
+    requires: Vec<&'a str>,
+    /// Module paths, and the directories that replace them.
+    replaces: Vec<(&'a str, String)>,
+    uses: Vec<String>,
+    failure: Option<Unreadable>,
+}
+
+type Modules<'a> = BTreeMap<&'a str, Directives<'a>>;
+
+pub fn read_modules(manifests: &Manifests) -> Vec<Workspace> {
+    workspaces(manifests, &parse_all(manifests, "go.mod"))
+}
+
+pub fn read_packages(manifests: &Manifests) -> Vec<Workspace> {
+    let modules = parse_all(manifests, "go.mod");
+    let mut directories: BTreeMap<&str, BTreeSet<&str>> = BTreeMap::new();
+    for file in &manifests.tree.files {
+        if file.path.ends_with(".go") && file.is_in(manifests.side) {
+            let dir = paths::directory_of(&file.path);
+            if let Some(module) = paths::ancestors(dir).find(|dir| modules.contains_key(dir)) {
+                directories.entry(module).or_default().insert(dir);
+            }
+        }
+    }
+    let mut workspaces = workspaces(manifests, &modules);
+    for workspace in &mut workspaces {
+        for module in std::mem::take(&mut workspace.packages) {
+            let names = ["go.mod", "go.sum", "vendor"];
+            workspace
+                .files
+                .extend(names.map(|name| child(&module.dir, name)));
+            // A replacement's own requirements take part in choosing versions.
+            let replacements = module.dependencies.iter();
+            workspace
+                .files
+                .extend(replacements.map(|to| child(to.target.path(), "go.mod")));
+            for dir in directories.get(module.dir.as_str()).into_iter().flatten() {
+                let relative = paths::relative_to(dir, &module.dir).unwrap_or_default();
+                if !paths::has_segment(relative, "vendor") {
+                    let name = child(&module.name, relative);
+                    let name = name.trim_end_matches('/');
+                    let mut package = Package::new(dir, Some(name), module.manifest.clone());
+                    package.is_nested = module.is_nested || is_skipped(relative);
+                    workspace.packages.push(package);
+                }
+            }
+            if !module.is_nested {
+                workspace.fences.push(module.dir);
+            }
+        }
+    }
+    workspaces
+}
+
+/// `./...` leaves it out, though it can still be imported.
+fn is_skipped(dir: &str) -> bool {
+    dir.split('/')
+        .any(|name| name == "testdata" || name.starts_with(['.', '_']))
+}
+
+/// One for each `go.work`, and one for each module that none uses. Their packages are the modules.
+fn workspaces(manifests: &Manifests, modules: &Modules) -> Vec<Workspace> {
+    let mut workspaces = Vec::new();
+    let mut used = HashSet::default();
+    for (root, work) in parse_all(manifests, "go.work") {
+        let mut members: Vec<&str> = work.uses.iter().map(String::as_str).collect();
+        if work.failure.is_some() {
+            members.extend(modules.keys().filter(|dir| paths::is_within(dir, root)));
+        }
+        members.retain(|dir| modules.contains_key(dir));
+        members.sort_unstable();
+        members.dedup();
+        let mut workspace = workspace(root, &members, &work, modules);
+        // The modules of a workspace choose their dependencies' versions together.
+        for dir in &members {
+            workspace
+                .files
+                .extend(["go.mod", "go.sum"].map(|name| child(dir, name)));
+        }
+        workspace.files.push(child(root, "vendor"));
+        workspaces.push(workspace);
+        used.extend(members.into_iter().map(str::to_owned));
+    }
+    for dir in modules.keys().filter(|dir| !used.contains(**dir)) {
+        let mut workspace = workspace(dir, &[dir], &Directives::default(), modules);
+        workspace
+            .files
+            .extend(["go.mod", "go.sum", "vendor"].map(|name| child(dir, name)));
+        workspaces.push(workspace);
+    }
+    let names: HashSet<&str> = modules
+        .values()
+        .filter_map(|module| module.module)
+        .collect();
+    for workspace in &mut workspaces {
+        add_published_siblings(workspace, modules, &names);
+    }
+    workspaces
+}
+
+fn workspace(root: &str, members: &[&str], work: &Directives, modules: &Modules) -> Workspace {
+    let mut local: BTreeMap<&str, BTreeSet<&str>> = BTreeMap::new();
+    let members_replace = members.iter().flat_map(|dir| &modules[dir].replaces);
+    for (name, dir) in members_replace.chain(&work.replaces) {
+        local.entry(name).or_default().insert(dir);
+    }
+    for dir in members {
+        if let Some(name) = modules[dir].module {
+            local.entry(name).or_default().insert(dir);
+        }
+    }
+    let required_by = |dir: &str| -> Vec<String> {
+        let names = modules
+            .get(dir)
+            .into_iter()
+            .flat_map(|module| &module.requires);
+        let directories = names.filter_map(|name| local.get(name)).flatten();
+        directories.map(ToString::to_string).collect()
+    };
+
+    let mut workspace = Workspace {
+        root: root.to_owned(),
+        unreadable: Vec::from_iter(work.failure.clone()),
+        ..Workspace::default()
+    };
+    for dir in members {
+        let module = &modules[dir];
+        workspace.unreadable.extend(module.failure.clone());
+        let mut package = Package::new(dir, module.module, child(dir, "go.mod"));
+        package.is_nested = paths::has_segment(dir, "testdata");
+        // This workspace's replacements also apply to what a module outside it requires.
+        let beneath = |dir: &str| match members.binary_search(&dir) {
+            Ok(_) => Vec::new(),
+            Err(_) => required_by(dir),
+        };
+        for target in layout::closure(required_by(dir), beneath) {
+            package.depend_on(Target::Package(target), &Scope::Build);
+        }
+        workspace.packages.push(package);
+    }
+    for (name, directories) in local {
+        let imports = directories
+            .iter()
+            .map(|dir| (name.to_owned(), Some((*dir).to_owned())));
+        workspace.imports.extend(imports);
+    }
+    workspace
+}
+
+/// A module of this repository that is required and not replaced is a published version.
+fn add_published_siblings(workspace: &mut Workspace, modules: &Modules, names: &HashSet<&str>) {
+    for package in &workspace.packages {
+        let requires = modules[package.dir.as_str()].requires.iter();
+        let siblings = requires.filter(|name| names.contains(*name));
+        workspace
+            .imports
+            .extend(siblings.map(|name| ((*name).to_owned(), None)));
+    }
+}
+
+fn parse_all<'a>(manifests: &Manifests<'a>, name: &str) -> Modules<'a> {
+    let parse_in = |dir: &'a str| {
+        let path = child(dir, name);
+        let parsed = match manifests.text(&path) {
+            Some(text) => parse(dir, text, name).map_err(|why| Some(Unreadable::new(&path, &why))),
+            None => Err(manifests.failure(&path)),
+        };
+        let unreadable = |failure| Directives {
+            failure,
+            ..Directives::default()
+        };
+        (dir, parsed.unwrap_or_else(unreadable))
+    };
+    manifests.directories_with(name).map(parse_in).collect()
+}
+
+fn parse<'a>(dir: &str, text: &'a str, file: &str) -> Result<Directives<'a>, String> {
+    let mut directives = Directives::default();
+    let mut block = None;
+    for (index, line) in text.lines().enumerate() {
+        let words = words(line);
+        let (verb, arguments) = match (block, &words[..]) {
+            (_, []) | (None, [_, "(", ")"]) => continue,
+            (None, [verb, "("]) => {
+                block = Some(*verb);
+                continue;
+            }
+            (Some(_), [")"]) => {
+                block = None;
+                continue;
+            }
+            (Some(verb), arguments) => (verb, arguments),
+            (None, [verb, arguments @ ..]) => (*verb, arguments),
+        };
+        match (verb, arguments) {
+            ("module", [name]) => directives.module = Some(name),
+            ("require", [name, _]) => directives.requires.push(name),
+            ("use", [path]) => directives.uses.extend(join(dir, path)),
+            ("replace", [name, .., "=>", path]) => {
+                directives
+                    .replaces
+                    .extend(join(dir, path).map(|dir| (*name, dir)));
+            }
+            ("replace", [_, .., "=>", _, _]) => {}
+            // Go gains a directive now and then, and none so far has named a directory.
+            (other, _) if is_other_directive(other) => {}
+            _ => return Err(format!("line {} is not a valid directive", index + 1)),
+        }
+    }
+    if block.is_some() {
+        return Err("a `(` is never closed".to_owned());
+    }
+    if file == "go.mod" && directives.module.is_none() && !text.trim().is_empty() {
+        return Err("it has no `module` line".to_owned());
+    }
+    Ok(directives)
+}
+
+fn is_other_directive(verb: &str) -> bool {
+    !["module", "require", "use", "replace"].contains(&verb)
+        && verb.bytes().all(|byte| byte.is_ascii_lowercase())
+}
+
+/// The words of a line, without their quotes, up to a comment.
+fn words(line: &str) -> Vec<&str> {
+    let mut words = Vec::new();
+    let mut rest = line.trim();
+    while !rest.is_empty() && !rest.starts_with("//") {
+        let (word, after) = if rest.starts_with(['"', '`']) {
+            rest[1..].split_once(&rest[..1]).unwrap_or((&rest[1..], ""))
+        } else if rest.starts_with(['(', ')']) {
+            rest.split_at(1)
+        } else {
+            let end = rest.find(|c: char| c.is_whitespace() || c == '(' || c == ')');
+            let word = &rest[..end.unwrap_or(rest.len())];
+            rest.split_at(word.find("//").unwrap_or(word.len()))
+        };
+        words.push(word);
+        rest = after.trim_start();
+    }
+    words
+}

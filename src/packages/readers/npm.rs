@@ -1,0 +1,297 @@
+//! Workspaces of npm, pnpm, Yarn and Bun.
+
+use foldhash::HashMap;
+use serde_json::Value as Json;
+
+use crate::packages::layout::{self, Group, Package, Scope, Target, Workspace};
+use crate::packages::manifest::{Manifests, Unreadable, pairs, strings};
+use crate::packages::paths::{self, child, join};
+
+const MANIFESTS: [&str; 3] = ["package.json", "package.yaml", "package.json5"];
+const PNPM_WORKSPACE: &str = "pnpm-workspace.yaml";
+
+const WORKSPACE_FILES: [&str; 18] = [
+    ".pnpmfile.cjs",
+    ".pnpmfile.js",
+    ".pnpmfile.mjs",
+    "bun.lock",
+    "bun.lockb",
+    "lerna.json",
+    "npm-shrinkwrap.json",
+    "nx.json",
+    "package-lock.json",
+    "package.json",
+    "package.json5",
+    "package.yaml",
+    "patches",
+    "pnpm-lock.yaml",
+    PNPM_WORKSPACE,
+    "turbo.json",
+    "turbo.jsonc",
+    "yarn.lock",
+];
+
+const TABLES: [&str; 4] = [
+    "dependencies",
+    "devDependencies",
+    "optionalDependencies",
+    "peerDependencies",
+];
+
+pub fn read(manifests: &Manifests) -> Vec<Workspace> {
+    let names = MANIFESTS.iter().chain([&PNPM_WORKSPACE]);
+    let mut directories: Vec<&str> = names
+        .flat_map(|name| manifests.directories_with(name))
+        .collect();
+    directories.sort_unstable();
+    directories.dedup();
+    let own_members = |dir: &str| own_members(manifests, dir, &directories);
+    let has_members = |dir: &&&str| !own_members(dir).is_ok_and(|members| members.is_empty());
+    let roots = directories.iter().filter(has_members).chain(&directories);
+    // In Yarn a member may have members.
+    let members_of = |root: &str| {
+        let nested = |member: &str| own_members(member).unwrap_or_default();
+        Ok(layout::closure(own_members(root)?, nested))
+    };
+    layout::group(roots, &directories, members_of)
+        .iter()
+        .map(|group| workspace(manifests, group))
+        .collect()
+}
+
+fn manifest_in(manifests: &Manifests, dir: &str) -> Option<String> {
+    let mut candidates = MANIFESTS.iter().map(|name| child(dir, name));
+    candidates.find(|path| manifests.get(path).is_some())
+}
+
+fn data<'a>(manifests: &Manifests<'a>, dir: &str) -> &'a Json {
+    manifests.data(&manifest_in(manifests, dir).unwrap_or_default())
+}
+
+fn own_members(
+    manifests: &Manifests,
+    dir: &str,
+    directories: &[&str],
+) -> Result<Vec<String>, Unreadable> {
+    let lists = [PNPM_WORKSPACE, "lerna.json"].map(|name| child(dir, name));
+    let mut members = Vec::new();
+    for path in lists.into_iter().chain(manifest_in(manifests, dir)) {
+        if let Some(failure) = manifests.failure(&path) {
+            return Err(failure);
+        }
+        let data = manifests.data(&path);
+        let list = if MANIFESTS.contains(&paths::file_name(&path)) {
+            let workspaces = &data["workspaces"];
+            workspaces.get("packages").unwrap_or(workspaces)
+        } else {
+            &data["packages"]
+        };
+        let patterns: Vec<&str> = strings(list).collect();
+        members.extend(layout::matching(
+            manifests.tree,
+            &path,
+            &patterns,
+            directories,
+        )?);
+    }
+    Ok(members)
+}
+
+fn workspace(manifests: &Manifests, group: &Group) -> Workspace {
+    let root = group.root.as_str();
+    let mut workspace = Workspace::new(group, &WORKSPACE_FILES);
+    let mut resolver = Resolver::default();
+    for dir in &group.members {
+        if let Some(name) = data(manifests, dir)["name"].as_str() {
+            resolver.members.entry(name).or_default().push(dir);
+            workspace.imports.push((name.to_owned(), Some(dir.clone())));
+        }
+    }
+    let root_manifest = data(manifests, root);
+    for settings in [
+        root_manifest,
+        &root_manifest["pnpm"],
+        &root_manifest["workspaces"],
+        manifests.data(&child(root, PNPM_WORKSPACE)),
+        manifests.data(&child(root, ".yarnrc.yml")),
+    ] {
+        resolver.add_settings(root, settings);
+        let patches = pairs(&settings["patchedDependencies"]);
+        let patches = patches.filter_map(|(_, path)| join(root, path.as_str()?));
+        workspace.files.extend(patches);
+    }
+    workspace.files.append(&mut resolver.files);
+    let tools = root_tools(manifests, root, &resolver);
+
+    for dir in &group.members {
+        let Some(path) = manifest_in(manifests, dir) else {
+            continue;
+        };
+        workspace.unreadable.extend(manifests.failure(&path));
+        let manifest = manifests.data(&path);
+        let mut package = Package::new(dir, manifest["name"].as_str(), path);
+        package.is_nested = group.is_nested;
+        let mut targets = resolver.dependencies(dir, manifest);
+        targets.extend(
+            resolver
+                .added
+                .get(&*package.name)
+                .cloned()
+                .unwrap_or_default(),
+        );
+        for (name, script) in pairs(&manifest["scripts"]) {
+            let only_checks = name.starts_with("test") || name.starts_with("lint");
+            let scope = if only_checks {
+                Scope::Test
+            } else {
+                Scope::Build
+            };
+            let script = script.as_str().unwrap_or_default();
+            let words = script.split([' ', ';', '&', '|', '(', '"', '\'']);
+            for tool in words.filter_map(|word| tools.get(word)) {
+                package.depend_on(tool.clone(), &scope);
+            }
+        }
+        // Development dependencies include compilers and bundled code, so all of them pass on.
+        for target in targets {
+            package.depend_on(target, &Scope::Build);
+        }
+        workspace.packages.push(package);
+    }
+    workspace
+}
+
+/// The commands of the members that the root depends on. Any member's scripts can run them.
+fn root_tools<'a>(
+    manifests: &Manifests<'a>,
+    root: &str,
+    resolver: &Resolver,
+) -> HashMap<&'a str, Target> {
+    let mut tools = HashMap::default();
+    for target in resolver.dependencies(root, data(manifests, root)) {
+        let Target::Package(dir) = &target else {
+            continue;
+        };
+        let manifest = data(manifests, dir);
+        let own_name = manifest["bin"].as_str().and(manifest["name"].as_str());
+        let commands = pairs(&manifest["bin"]).map(|(command, _)| command);
+        for command in commands.chain(own_name.map(paths::file_name)) {
+            tools.insert(command, target.clone());
+        }
+    }
+    tools
+}
+
+/// Says what a dependency may stand for. Any member of the right name counts, whatever its version.
+#[derive(Default)]
+struct Resolver<'a> {
+    members: HashMap<&'a str, Vec<&'a str>>,
+    /// What else a dependency of this name brings in, by overrides, catalogs and package extensions.
+    added: HashMap<&'a str, Vec<Target>>,
+    /// Patches and outside code that the root's settings put beneath any package.
+    files: Vec<String>,
+}
+
+impl<'a> Resolver<'a> {
+    fn add_settings(&mut self, root: &str, settings: &'a Json) {
+        let catalogs = pairs(&settings["catalogs"]).map(|(_, catalog)| catalog);
+        for catalog in catalogs.chain([&settings["catalog"]]) {
+            for (name, specifier) in pairs(catalog) {
+                let targets = self.resolve(root, name, specifier.as_str().unwrap_or_default());
+                self.added.entry(name).or_default().extend(targets);
+            }
+        }
+        self.add_overrides(root, &settings["overrides"], &[]);
+        self.add_overrides(root, &settings["resolutions"], &[]);
+        for (key, extension) in pairs(&settings["packageExtensions"]) {
+            let targets = self.dependencies(root, extension);
+            let added = self.added.entry(without_version(key)).or_default();
+            added.extend(targets);
+        }
+    }
+
+    /// A key is a name, after those of the packages that it is overridden beneath: `a>b` in pnpm, `a/b` in
+    /// Yarn, and nested objects in npm.
+    fn add_overrides(&mut self, root: &str, overrides: &'a Json, outer: &[&'a str]) {
+        for (key, value) in pairs(overrides) {
+            let names = [outer, &names_in(key)].concat();
+            let (Some(specifier), Some(name)) = (value.as_str(), names.last()) else {
+                self.add_overrides(root, value, &names);
+                continue;
+            };
+            let targets = self.resolve(root, name, specifier);
+            if !self.members.contains_key(name) {
+                // It replaces a published package, which may lie beneath any other.
+                let paths = targets.iter().map(|target| target.path().to_owned());
+                self.files.extend(paths);
+            }
+            for name in names {
+                self.added.entry(name).or_default().extend(targets.clone());
+            }
+        }
+    }
+
+    fn dependencies(&self, dir: &str, manifest: &Json) -> Vec<Target> {
+        let mut targets = Vec::new();
+        for (name, specifier) in TABLES.iter().flat_map(|table| pairs(&manifest[table])) {
+            targets.extend(self.resolve(dir, name, specifier.as_str().unwrap_or_default()));
+            targets.extend(self.added.get(name).into_iter().flatten().cloned());
+        }
+        targets
+    }
+
+    fn resolve(&self, dir: &str, name: &str, specifier: &str) -> Vec<Target> {
+        let (protocol, rest) = specifier.split_once(':').unwrap_or(("", specifier));
+        let mut targets = Vec::new();
+        let mut names = vec![name];
+        match protocol {
+            "file" | "link" | "portal" => targets.extend(join(dir, rest).map(Target::Package)),
+            "" if rest.starts_with('.') => targets.extend(join(dir, rest).map(Target::Package)),
+            "workspace" if rest.starts_with('.') => {
+                targets.extend(join(dir, rest).map(Target::Package));
+            }
+            "workspace" | "npm" => {
+                names.push(without_version(rest));
+                // Yarn takes a member's directory from the root.
+                let mut members = self.members.values().flatten();
+                let is_path = protocol == "workspace" && rest.contains('/') && !rest.contains('@');
+                if is_path && let Some(dir) = members.find(|dir| dir.ends_with(rest)) {
+                    targets.push(Target::Package((*dir).to_owned()));
+                }
+            }
+            "patch" => {
+                names.push(without_version(rest));
+                let file = rest.rsplit_once('#').and_then(|(_, file)| join(dir, file));
+                targets.extend(file.map(Target::Path));
+            }
+            _ => {}
+        }
+        let members = names.iter().filter_map(|name| self.members.get(name));
+        targets.extend(
+            members
+                .flatten()
+                .map(|dir| Target::Package((*dir).to_owned())),
+        );
+        targets
+    }
+}
+
+/// `@scope/name` of `@scope/name@^1`.
+fn without_version(text: &str) -> &str {
+    let version = text.match_indices('@').find(|(at, _)| *at > 0);
+    version.map_or(text, |(at, _)| &text[..at])
+}
+
+fn names_in(key: &str) -> Vec<&str> {
+    let mut names = Vec::new();
+    for mut rest in key.split('>') {
+        while !rest.is_empty() {
+            let mut slashes = rest.match_indices('/').map(|(at, _)| at);
+            let end = slashes.nth(usize::from(rest.starts_with('@')));
+            names.push(without_version(&rest[..end.unwrap_or(rest.len())]));
+            rest = end.map_or("", |end| &rest[end + 1..]);
+        }
+    }
+    names.retain(|name| !["**", "."].contains(name));
+    names
+}

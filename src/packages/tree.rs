@@ -1,0 +1,158 @@
+//! The files of the head and of the base, as one sorted list.
+
+use std::{borrow::Cow, cmp::Ordering};
+
+use bstr::ByteSlice;
+use foldhash::HashMap;
+
+use super::paths;
+use crate::tree::{Mode, TreeEntry};
+
+/// Linux gives up after 40 links, too.
+const MOST_LINKS_FOLLOWED: usize = 40;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Side {
+    Head,
+    Base,
+}
+
+pub struct File<'t> {
+    pub path: Cow<'t, str>,
+    pub entry: &'t TreeEntry,
+    /// None if the head and the base have the same file.
+    pub only_in: Option<Side>,
+}
+
+/// A path whose file differs between the head and the base appears twice.
+pub struct Tree<'t> {
+    pub files: Vec<File<'t>>,
+    /// Where each symlink leads. Links that leave the repository lead nowhere.
+    links: HashMap<String, Vec<String>>,
+}
+
+impl<'t> File<'t> {
+    fn new(entry: &'t TreeEntry, only_in: Option<Side>) -> Self {
+        Self {
+            path: entry.path.to_str_lossy(),
+            entry,
+            only_in,
+        }
+    }
+
+    pub fn is_in(&self, side: Side) -> bool {
+        self.only_in.is_none_or(|only| only == side)
+    }
+
+    pub fn is_link(&self) -> bool {
+        self.entry.mode == Mode::Symlink
+    }
+}
+
+impl<'t> Tree<'t> {
+    /// Both lists are sorted by path.
+    pub fn new(head: &'t [TreeEntry], base: Option<&'t [TreeEntry]>) -> Self {
+        let mut files = Vec::with_capacity(head.len());
+        let mut base = base.unwrap_or(head).iter().peekable();
+        for entry in head {
+            let mut only_in = Some(Side::Head);
+            while let Some(old) = base.next_if(|old| old.path.cmp(&entry.path) != Ordering::Greater)
+            {
+                if old == entry {
+                    only_in = None;
+                } else {
+                    files.push(File::new(old, Some(Side::Base)));
+                }
+            }
+            files.push(File::new(entry, only_in));
+        }
+        files.extend(base.map(|old| File::new(old, Some(Side::Base))));
+        // Replacing bytes that are not UTF-8 can move a path.
+        files.sort_by(|a, b| a.path.cmp(&b.path));
+        Self {
+            files,
+            links: HashMap::default(),
+        }
+    }
+
+    pub fn add_link(&mut self, path: &str, target: &str) {
+        let target = paths::join(paths::directory_of(path), target);
+        self.links
+            .entry(path.to_owned())
+            .or_default()
+            .extend(target);
+    }
+
+    pub fn links(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.links.iter().flat_map(|(link, targets)| {
+            targets
+                .iter()
+                .map(move |target| (link.as_str(), target.as_str()))
+        })
+    }
+
+    /// The versions of the file at exactly this path.
+    pub fn at(&self, path: &str) -> &[File<'t>] {
+        let rest = self.from(path);
+        let count = rest.iter().take_while(|file| file.path == path).count();
+        &rest[..count]
+    }
+
+    pub fn starting_with(&self, prefix: &str) -> &[File<'t>] {
+        let rest = self.from(prefix);
+        &rest[..rest.partition_point(|file| file.path.starts_with(prefix))]
+    }
+
+    /// The files below a directory, at any depth.
+    pub fn below(&self, directory: &str) -> &[File<'t>] {
+        self.starting_with(&paths::child(directory, ""))
+    }
+
+    pub fn is_file(&self, path: &str) -> bool {
+        !self.at(path).is_empty()
+    }
+
+    pub fn exists(&self, path: &str) -> bool {
+        self.is_file(path) || !self.below(path).is_empty()
+    }
+
+    /// The path itself if it exists, or else the nearest directory, link or submodule above it that does.
+    pub fn nearest<'p>(&self, path: &'p str) -> &'p str {
+        paths::ancestors(path)
+            .find(|ancestor| self.exists(ancestor))
+            .unwrap_or_default()
+    }
+
+    /// The links that a path passes through, and where it ends. A loop ends nowhere.
+    pub fn follow(&self, path: &str) -> Followed {
+        let mut followed = Followed::default();
+        let mut pending = vec![path.to_owned()];
+        while let Some(path) = pending.pop() {
+            let link = paths::ancestors(&path).find_map(|above| self.links.get_key_value(above));
+            let Some((link, targets)) = link else {
+                followed.ends.push(path);
+                continue;
+            };
+            if followed.links.len() < MOST_LINKS_FOLLOWED {
+                followed.links.push(link.clone());
+                let rest = paths::relative_to(&path, link).unwrap_or_default();
+                pending.extend(
+                    targets
+                        .iter()
+                        .filter_map(|target| paths::join(target, rest)),
+                );
+            }
+        }
+        followed
+    }
+
+    fn from(&self, path: &str) -> &[File<'t>] {
+        &self.files[self.files.partition_point(|file| *file.path < *path)..]
+    }
+}
+
+#[derive(Default)]
+pub struct Followed {
+    pub links: Vec<String>,
+    pub ends: Vec<String>,
+}
