@@ -3,6 +3,7 @@
 mod check;
 mod init;
 mod local;
+mod packages;
 mod path_list;
 mod plan;
 mod replay;
@@ -47,6 +48,8 @@ enum Command {
     Check(check::Args),
     /// Route past commits, and show what would be saved
     Replay(replay::Args),
+    /// Show the packages, and what each needs
+    Packages(packages::Args),
     /// Write a first config
     Init(init::Args),
     /// Gate test reports against known failures or the base revision
@@ -88,6 +91,7 @@ fn run(command: Command, console: &Console) -> Result<Exit> {
         Command::Gate(args) => gate::run(&args, console),
         Command::Check(args) => check::run(&args, console),
         Command::Replay(args) => replay::run(&args, console),
+        Command::Packages(args) => packages::run(&args, console),
         Command::Init(args) => init::run(&args, console),
         Command::Results(args) => results::run(&args, console, None),
         Command::Action => action::run(console),

@@ -6,6 +6,7 @@ pub mod console;
 pub mod gate;
 mod markdown;
 pub mod outputs;
+pub mod packages;
 pub mod plan;
 pub mod replay;
 pub mod results;

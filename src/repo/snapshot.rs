@@ -118,6 +118,11 @@ impl<'r> Snapshot<'r> {
         Ok(position.ok().map(|position| entries[position].clone()))
     }
 
+    /// Whether the file's blob can be read without a request.
+    pub fn is_at_hand(&self, entry: &TreeEntry) -> bool {
+        self.repository.store.has(entry.id)
+    }
+
     /// Fetches the files that are not at hand, all in one request.
     pub fn prefetch(&self, entries: &[&TreeEntry]) -> Result<()> {
         if self.commit().is_none() {

@@ -1,0 +1,79 @@
+//! `packages`.
+
+use anyhow::Result;
+
+use super::local::{ConfigArg, Local};
+use crate::commands::Exit;
+use crate::gather;
+use crate::packages::graph::PackageId;
+use crate::packages::impact::Along;
+use crate::packages::{Kind, Settings};
+use crate::render::console::{Console, print_exactly};
+use crate::render::{self};
+use crate::repo::Untracked;
+use crate::text::problem::Problem;
+
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  ci-router packages
+  ci-router packages --kind cargo --mermaid
+  ci-router packages --json | jq -r '.packages[].dir'")]
+pub struct Args {
+    #[command(flatten)]
+    config: ConfigArg,
+    /// Show these kinds: cargo, npm, maven, go, go-module, python [default: the config's, or else all]
+    #[arg(long, value_name = "KIND", value_delimiter = ',', value_parser = kind)]
+    kind: Vec<Kind>,
+    /// Read this commit [default: the working tree]
+    #[arg(long, value_name = "REV")]
+    head: Option<String>,
+    /// Print a Mermaid flowchart
+    #[arg(long, conflicts_with = "json")]
+    mermaid: bool,
+}
+
+fn kind(name: &str) -> Result<Kind, String> {
+    Problem::choose("kind", name, Kind::ALL.map(|kind| (kind.name(), kind)))
+        .map_err(|problem| problem.help.unwrap_or(problem.message))
+}
+
+pub fn run(args: &Args, console: &Console) -> Result<Exit> {
+    let local = Local::open()?;
+    local.checkout()?;
+    let settings = Settings::default();
+    let snapshot = match &args.head {
+        Some(revision) => local.repository.snapshot(local.resolve(revision)?),
+        None => local.repository.working_tree(Untracked::Included),
+    };
+    let mut kinds = Kind::ALL.to_vec();
+    let asked = if args.kind.is_empty() {
+        settings.kinds()
+    } else {
+        args.kind.clone()
+    };
+    kinds.retain(|kind| asked.is_empty() || asked.contains(kind));
+    let packages = gather::packages::read_all(&settings, &kinds, &snapshot)?;
+
+    let graph = &packages.graph;
+    let all = || 0..graph.packages.len();
+    let mut wanted: Vec<PackageId> = all().filter(|&id| !graph.packages[id].is_nested).collect();
+    wanted.extend(packages.named.iter().flatten());
+    let needed = graph.needed_by(&wanted, Along::All);
+    let declared = graph.needed_by(&wanted, Along::Claiming);
+    let mut shown: Vec<PackageId> = all()
+        .filter(|&id| declared.has_any(&[graph.packages[id].built]))
+        .collect();
+    shown.sort_by_key(|&id| (graph.packages[id].kind, &graph.packages[id].dir));
+    for unreadable in graph.unreadable_among(&needed) {
+        console.warning(&unreadable.warning());
+    }
+    if args.mermaid {
+        print_exactly(&render::packages::mermaid(graph, &shown, &[]));
+    } else if let Console::Json = console {
+        console.json(&render::packages::json(graph, &shown))?;
+    } else {
+        console.page(&render::packages::page(graph, &shown));
+    }
+    Ok(Exit::Green)
+}
