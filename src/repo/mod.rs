@@ -4,12 +4,15 @@
 mod checkout;
 mod diff;
 mod history;
+mod packs;
 mod remote;
 mod repository;
 mod revision;
 mod sizes;
 mod snapshot;
 mod store;
+mod tree_object;
+mod tree_walk;
 mod worktree;
 
 use std::fmt;
