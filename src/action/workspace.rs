@@ -33,7 +33,7 @@ impl Workspace {
         let event = Event::read(&environment)?;
         let top = environment.workspace()?;
         let directory = inputs.directory(&top);
-        let checkout = Checkout::discover(&directory, Some(&top)).ok();
+        let checkout = Checkout::in_workspace(&directory, &top).ok().flatten();
 
         let http = Rc::new(Http::new(
             std::env::var_os("SSL_CERT_FILE")

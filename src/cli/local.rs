@@ -30,7 +30,7 @@ pub struct Local {
 
 impl Local {
     pub fn open() -> Result<Self> {
-        let checkout = Checkout::discover(Path::new("."), None).ok();
+        let checkout = Checkout::of_current_directory()?;
         let root = checkout
             .as_ref()
             .and_then(Checkout::root)

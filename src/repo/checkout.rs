@@ -2,13 +2,16 @@
 
 use std::path::{Component, Path, PathBuf};
 
-use git2::{Oid, RepositoryOpenFlags};
+use git2::{ErrorClass, ErrorCode, Oid, RepositoryOpenFlags};
 
-use super::Result;
-use crate::change::{Change, Status};
-use crate::tree::{Mode, TreeEntry};
+use super::store::Store;
+use super::worktree::Scans;
+use super::{Error, Result};
 
-pub struct Checkout(pub(super) git2::Repository);
+pub struct Checkout {
+    pub(super) git: git2::Repository,
+    pub(super) scans: Scans,
+}
 
 /// `path` from `root`, with `/` between its parts. Links are not followed, as a pull request can make them.
 pub fn relative_name(path: &Path, root: &Path) -> Option<String> {
@@ -20,40 +23,79 @@ pub fn relative_name(path: &Path, root: &Path) -> Option<String> {
             plain.push(component);
         }
     }
-    Some(
-        plain
-            .strip_prefix(root)
-            .ok()?
-            .to_string_lossy()
-            .replace(std::path::MAIN_SEPARATOR, "/"),
-    )
+    let relative = plain.strip_prefix(root).ok()?.to_string_lossy();
+    Some(relative.replace(std::path::MAIN_SEPARATOR, "/"))
+}
+
+#[derive(PartialEq)]
+enum Owner {
+    /// As git has it: the user, or anyone for a directory under `safe.directory`.
+    Trusted,
+    Anyone,
+}
+
+fn configure_libgit2(owner: Owner) -> Result<()> {
+    // SAFETY: these set globals of libgit2, and no other thread is using it.
+    #[expect(unsafe_code)]
+    unsafe {
+        git2::opts::set_verify_owner_validation(owner == Owner::Trusted)?;
+        // The objects that a partial clone lacks are fetched like any others.
+        git2::opts::set_extensions(&["partialclone"])?;
+        // A diff reads each tree once, so caching them would only take memory.
+        git2::opts::enable_caching(false);
+    }
+    Ok(())
 }
 
 impl Checkout {
-    /// The repository that holds `directory`, looking no higher than `top`.
-    pub fn discover(directory: &Path, top: Option<&Path>) -> Result<Self> {
-        // SAFETY: these set globals of libgit2, and no other thread is using it.
-        #[expect(unsafe_code)]
-        unsafe {
-            // A container action runs as root in another user's checkout. The ownership check guards against
-            // hooks and filters in a foreign config, and libgit2 runs neither.
-            git2::opts::set_verify_owner_validation(false)?;
-            // The objects that a partial clone lacks are fetched like any others.
-            git2::opts::set_extensions(&["partialclone"])?;
-            // A diff reads each tree once, so caching them would only take memory.
-            git2::opts::enable_caching(false);
-        }
-        let ceiling = top.and_then(Path::parent);
-        Ok(Self(git2::Repository::open_ext(
-            directory,
-            RepositoryOpenFlags::empty(),
-            ceiling,
-        )?))
+    /// The repository that git would find from the current directory, if there is one.
+    pub fn of_current_directory() -> Result<Option<Self>> {
+        configure_libgit2(Owner::Trusted)?;
+        Self::opened(git2::Repository::open_from_env())
+    }
+
+    /// The repository that holds `directory` in a job's workspace, looking no higher than `top`.
+    pub fn in_workspace(directory: &Path, top: &Path) -> Result<Option<Self>> {
+        // A container action runs as root in the runner's checkout. The ownership check guards against hooks and
+        // filters in a foreign config, and none is ever run.
+        configure_libgit2(Owner::Anyone)?;
+        let flags = RepositoryOpenFlags::empty();
+        Self::opened(git2::Repository::open_ext(directory, flags, top.parent()))
+    }
+
+    /// The repository whose top is exactly this directory.
+    pub(super) fn at(directory: &Path) -> Result<Option<Self>> {
+        Self::opened(git2::Repository::open(directory))
+    }
+
+    fn opened(git: std::result::Result<git2::Repository, git2::Error>) -> Result<Option<Self>> {
+        let error = match git {
+            Ok(git) => {
+                let scans = Scans::default();
+                return Ok(Some(Self { git, scans }));
+            }
+            Err(error) => error,
+        };
+        let cause = error.message();
+        Err(Error::Unavailable(match (error.code(), error.class()) {
+            (ErrorCode::NotFound, _) => return Ok(None),
+            (ErrorCode::Owner, _) => format!(
+                "{cause}; if you trust it, run `git config --global --add safe.directory` with that path"
+            ),
+            (_, ErrorClass::Config) => format!("git's config is broken: {cause}"),
+            _ => format!("cannot open the git repository: {cause}"),
+        }))
+    }
+
+    /// Its own objects.
+    pub(super) fn store(&self) -> Result<Store> {
+        let objects = self.git.commondir().join("objects");
+        Store::new(self.git.object_format(), Some(&objects))
     }
 
     /// The top of the working tree. A bare repository has none.
     pub fn root(&self) -> Option<&Path> {
-        self.0.workdir()
+        self.git.workdir()
     }
 
     /// How git names the file at this absolute path, which need not exist. None if it is outside the working tree.
@@ -67,7 +109,7 @@ impl Checkout {
     }
 
     pub fn resolve(&self, revision: &str) -> Option<Oid> {
-        Some(self.0.revparse_single(revision).ok()?.id())
+        Some(self.git.revparse_single(revision).ok()?.id())
     }
 
     pub fn branch(&self) -> Option<String> {
@@ -78,72 +120,37 @@ impl Checkout {
 
     /// The branch that a pull request would target. In a fork's clone, that is on `upstream`.
     pub fn default_branch(&self) -> Option<String> {
-        let candidates = |remote: &str| {
+        let mut candidates = Vec::new();
+        for remote in ["upstream", "origin"] {
             let head = self.symbolic_target(&format!("refs/remotes/{remote}/HEAD"));
-            let head =
-                head.and_then(|target| target.strip_prefix("refs/remotes/").map(str::to_owned));
-            head.into_iter()
-                .chain([format!("{remote}/main"), format!("{remote}/master")])
-        };
-        let local = ["main", "master", "trunk"].map(str::to_owned);
-        candidates("upstream")
-            .chain(candidates("origin"))
-            .chain(local)
+            let head = head
+                .as_deref()
+                .and_then(|head| head.strip_prefix("refs/remotes/"));
+            candidates.extend(head.map(str::to_owned));
+            candidates.extend([format!("{remote}/main"), format!("{remote}/master")]);
+        }
+        candidates.extend(["main", "master", "trunk"].map(str::to_owned));
+        candidates
+            .into_iter()
             .find(|name| self.resolve(name).is_some())
     }
 
     pub fn origin_url(&self) -> Option<String> {
-        self.0.config().ok()?.get_string("remote.origin.url").ok()
+        self.git.config().ok()?.get_string("remote.origin.url").ok()
     }
 
     /// The `Authorization` value that actions/checkout stored for this server.
     pub fn stored_authorization(&self, server: &str) -> Option<String> {
         let origin: Vec<&str> = server.split('/').take(3).collect();
-        let header = self
-            .0
-            .config()
-            .ok()?
-            .get_string(&format!("http.{}/.extraheader", origin.join("/")))
-            .ok()?;
+        let setting = format!("http.{}/.extraheader", origin.join("/"));
+        let header = self.git.config().ok()?.get_string(&setting).ok()?;
         let (name, value) = header.split_once(':')?;
         name.eq_ignore_ascii_case("authorization")
             .then(|| value.trim().to_owned())
     }
 
-    /// The files in the index.
-    pub fn tracked(&self) -> Result<Vec<Change>> {
-        let is_submodule = |mode: u32| mode == u32::from(git2::FileMode::Commit);
-        let file = |entry: git2::IndexEntry| Change {
-            is_submodule: is_submodule(entry.mode),
-            ..Change::new(entry.path, Status::Present)
-        };
-        let mut files: Vec<Change> = self.0.index()?.iter().map(file).collect();
-        // A conflicted file has several entries.
-        files.dedup();
-        Ok(files)
-    }
-
-    pub(super) fn index_entries(&self) -> Result<Vec<TreeEntry>> {
-        let entry = |entry: git2::IndexEntry| {
-            Some(TreeEntry {
-                mode: Mode::from_bits(entry.mode)?,
-                id: entry.id,
-                path: entry.path.into(),
-            })
-        };
-        let mut entries: Vec<TreeEntry> = self.0.index()?.iter().filter_map(entry).collect();
-        // A conflicted file has several entries.
-        entries.dedup_by(|one, other| one.path == other.path);
-        Ok(entries)
-    }
-
     fn symbolic_target(&self, name: &str) -> Option<String> {
-        let target = self
-            .0
-            .find_reference(name)
-            .ok()?
-            .symbolic_target_bytes()?
-            .to_vec();
-        String::from_utf8(target).ok()
+        let reference = self.git.find_reference(name).ok()?;
+        String::from_utf8(reference.symbolic_target_bytes()?.to_vec()).ok()
     }
 }

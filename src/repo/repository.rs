@@ -23,7 +23,9 @@ impl Repository {
         remote: Option<Remote>,
         known: Option<Oid>,
     ) -> Result<Self> {
-        let local_format = checkout.as_ref().map(|checkout| checkout.0.object_format());
+        let local_format = checkout
+            .as_ref()
+            .map(|checkout| checkout.git.object_format());
         let format = known
             .map(|id| id.object_format())
             .or(local_format)
@@ -31,7 +33,7 @@ impl Repository {
         let checkout = checkout.filter(|_| local_format == Some(format));
         let objects = checkout
             .as_ref()
-            .map(|checkout| checkout.0.commondir().join("objects"));
+            .map(|checkout| checkout.git.commondir().join("objects"));
         Ok(Self {
             store: Store::new(format, objects.as_deref())?,
             checkout,

@@ -86,7 +86,7 @@ impl<'r> Snapshot<'r> {
                 (Source::WorkingTree(untracked), Some(_)) => {
                     self.repository.working_tree_entries(*untracked)
                 }
-                (Source::Index, Some(checkout)) => checkout.index_entries(),
+                (Source::Index, Some(_)) => self.repository.index_entries(),
                 (_, None) => Ok(Vec::new()),
             });
         listed.as_deref().map_err(Error::clone)

@@ -30,6 +30,8 @@ mod sizes;
 #[path = "../support/mod.rs"]
 mod support;
 mod untrusted_text;
+mod working_tree;
+mod working_tree_random;
 
 use support::*;
 
