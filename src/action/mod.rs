@@ -6,6 +6,7 @@ mod comparison;
 mod environment;
 mod event;
 mod inputs;
+mod listing;
 mod lists;
 mod plan;
 mod publish;

@@ -5,6 +5,7 @@ use std::cell::LazyCell;
 use anyhow::Result;
 
 use super::comparison::{Comparison, NoDiff};
+use super::listing::Listing;
 use super::lists::ListFormat;
 use super::publish::{self, Lists};
 use super::routing::{self, Routing};
@@ -95,15 +96,18 @@ pub fn run(workspace: &Workspace, outputs: Outputs, console: &Console) -> Result
         .files_dir
         .get()
         .map(|directory| workspace.directory.join(directory));
-    publish::plan(
-        &mut planner,
-        &snapshot,
-        &plan,
-        &object,
-        &Lists { format, directory },
-        outputs,
-        console,
-    )?;
+    let lists = &Lists { format, directory };
+    let listing = match Listing::new(&plan, &mut planner, &snapshot) {
+        Err(_) if !lists.are_wanted() => None,
+        listing => Some(listing?),
+    };
+    publish::Publication {
+        plan: &plan,
+        object: &object,
+        listing,
+        lists,
+    }
+    .write(outputs, console)?;
 
     let sizes = match event.pull_request() {
         Some(_) => repository.check_sizes(diff, &config.size)?,

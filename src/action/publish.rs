@@ -2,21 +2,19 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::Result;
+use serde_json::to_vec as json;
 
 use super::api::encoded;
+use super::listing::Listing;
 use super::lists::ListFormat;
-use crate::config::Output;
+use crate::config::{Config, Output};
 use crate::files;
-use crate::index::PerFilter;
-use crate::plan::{Plan, PlanObject, Planner};
+use crate::index::JobId;
+use crate::plan::{LONGEST_PASSABLE, Plan, PlanObject};
 use crate::render::console::Console;
 use crate::render::outputs::Outputs;
-use crate::repo::Snapshot;
 use crate::text::problem::Problem;
-
-/// The most that Linux passes to a program in one variable or argument, less room for its name.
-const LONGEST_PASSABLE: usize = 130_000;
 
 /// How the inputs ask for file lists.
 pub struct Lists {
@@ -24,129 +22,95 @@ pub struct Lists {
     pub directory: Option<PathBuf>,
 }
 
-pub fn plan<'a>(
-    planner: &mut Planner<'a>,
-    snapshot: &'a Snapshot,
-    plan: &Plan,
-    object: &PlanObject,
-    lists: &Lists,
-    mut outputs: Outputs,
-    console: &Console,
-) -> Result<()> {
-    let listed = listed_files(
-        planner,
-        snapshot,
-        plan,
-        lists.format.is_some() || lists.directory.is_some(),
-    )?;
-    let listed = listed.as_ref();
-    if let (Some(directory), Some(listed)) = (&lists.directory, listed) {
-        write_lists(directory, plan, listed)?;
+pub struct Publication<'a> {
+    pub plan: &'a Plan<'a>,
+    pub object: &'a PlanObject,
+    /// None in a full run whose files cannot be read, if no list is asked for.
+    pub listing: Option<Listing<'a>>,
+    pub lists: &'a Lists,
+}
+
+impl Lists {
+    pub fn are_wanted(&self) -> bool {
+        self.format.is_some() || self.directory.is_some()
     }
-    for (name, output) in plan.config.output_names() {
-        let Some(value) = value_of(output, plan, object, listed, lists.format)? else {
-            continue;
-        };
-        if value.len() > LONGEST_PASSABLE {
-            let message = format!(
-                "the output `{name}` is whole, but at {} bytes it is too long for GitHub to pass on",
-                value.len()
-            );
-            let help = "a variable or an argument holds 128 KiB, and a job's outputs 1 MB; for file lists, use `files-dir`";
-            console.warning(&Problem::new(message).help(help));
+}
+
+impl Publication<'_> {
+    pub fn write(&self, mut outputs: Outputs, console: &Console) -> Result<()> {
+        if let (Some(directory), Some(listing)) = (&self.lists.directory, &self.listing) {
+            write_lists(directory, self.plan.config, listing)?;
         }
-        outputs.set(&name, value);
+        if let Some(problem) = self.object.too_large_for_the_gate() {
+            console.warning(&problem);
+        }
+        for (name, output) in self.plan.config.output_names() {
+            let Some(value) = self.value_of(output)? else {
+                continue;
+            };
+            if value.len() > LONGEST_PASSABLE && output != Output::Plan {
+                console.warning(&too_long(&name, value.len()));
+            }
+            outputs.set(&name, value);
+        }
+        outputs.commit()
     }
-    outputs.commit()
+
+    /// None for an output that this run does not have.
+    fn value_of(&self, output: Output) -> serde_json::Result<Option<Vec<u8>>> {
+        let Self {
+            plan,
+            object,
+            listing,
+            lists,
+        } = self;
+        let job_name = |job: JobId| -> &String { &plan.config.jobs[job].name };
+        Ok(match output {
+            Output::Filter(filter) => Some(json(&plan.variables.filters[filter])?),
+            Output::Count(filter) => {
+                // With no tree to count, `_count > 0` must still agree with the filter.
+                let count = listing.as_ref().map_or(1, |listing| listing.count(filter));
+                Some(json(&count)?)
+            }
+            Output::Files(filter) => match (lists.format, listing) {
+                (Some(format), Some(listing)) => Some(format.write(listing.files(filter))),
+                _ => None,
+            },
+            Output::Composed(output) => Some(json(&plan.variables.outputs[output])?),
+            Output::Run(job) => object.run.get(job_name(job)).map(json).transpose()?,
+            Output::Matrix(job) => object.matrix.get(job_name(job)).map(json).transpose()?,
+            Output::Changes => {
+                let true_filters = object.filters.iter().filter(|&(_, &value)| value);
+                Some(json(
+                    &true_filters.map(|(name, _)| name).collect::<Vec<_>>(),
+                )?)
+            }
+            Output::Full => Some(json(&object.full)?),
+            Output::Plan => Some(json(object)?),
+        })
+    }
 }
 
-/// What the counts and lists hold: the changes, or in a full run the tracked files. None if those cannot be
-/// read and no list is asked for.
-fn listed_files<'a>(
-    planner: &mut Planner<'a>,
-    snapshot: &'a Snapshot,
-    plan: &Plan,
-    wants_lists: bool,
-) -> Result<Option<PerFilter<Vec<Vec<u8>>>>> {
-    let filters = plan.config.filters.keys();
-    if plan.full.is_none() || plan.config.filters.is_empty() {
-        return Ok(Some(
-            filters
-                .map(|id| {
-                    plan.matches
-                        .files(id)
-                        .map(|file| file.path.to_vec())
-                        .collect()
-                })
-                .collect(),
-        ));
-    }
-    let tracked = match snapshot.entries() {
-        Err(_) if !wants_lists => return Ok(None),
-        entries => planner.track(
-            entries.context("a full run lists every tracked file, and those cannot be read")?,
-        )?,
-    };
-    Ok(Some(
-        filters
-            .map(|id| {
-                tracked
-                    .matches
-                    .files(id)
-                    .map(|file| file.path.to_vec())
-                    .collect()
-            })
-            .collect(),
-    ))
+fn too_long(output: &str, bytes: usize) -> Problem {
+    let message = format!(
+        "the output `{output}` is whole, but at {bytes} bytes it is too long for GitHub to pass on"
+    );
+    Problem::new(message).help("a variable or an argument holds 128 KiB, and a job's outputs 1 MB; for file lists, use `files-dir`")
 }
 
-fn write_lists(directory: &Path, plan: &Plan, listed: &PerFilter<Vec<Vec<u8>>>) -> Result<()> {
-    for (index, filter) in plan.config.filters.iter_enumerated() {
-        let list: Vec<u8> = listed[index]
-            .iter()
-            .flat_map(|file| file.iter().copied().chain([0]))
-            .collect();
-        let name = if filter.name.starts_with('.') {
-            encoded(&filter.name).replacen('.', "%2E", 1)
-        } else {
-            encoded(&filter.name)
-        };
+fn write_lists(directory: &Path, config: &Config, listing: &Listing) -> Result<()> {
+    for (id, filter) in config.filters.iter_enumerated() {
+        let mut list = Vec::new();
+        for file in listing.files(id) {
+            list.extend_from_slice(file);
+            list.push(0);
+        }
+        // A name such as `..` must not lead out of the directory.
+        let mut name = encoded(&filter.name);
+        if name.starts_with('.') {
+            name.replace_range(..1, "%2E");
+        }
         files::write_atomically(&directory.join(name), &list)?;
     }
     Ok(())
-}
-
-/// None for an output that this run does not have.
-fn value_of(
-    output: Output,
-    plan: &Plan,
-    object: &PlanObject,
-    listed: Option<&PerFilter<Vec<Vec<u8>>>>,
-    format: Option<ListFormat>,
-) -> serde_json::Result<Option<Vec<u8>>> {
-    use serde_json::to_vec as json;
-    match output {
-        Output::Filter(index) => json(&plan.variables.filters[index]),
-        // With no tree to count, `_count > 0` must still agree with the filter.
-        Output::Count(index) => json(&listed.map_or(1, |listed| listed[index].len())),
-        Output::Files(index) => {
-            return Ok(format
-                .zip(listed)
-                .map(|(format, listed)| format.write(listed[index].iter().map(Vec::as_slice))));
-        }
-        Output::Composed(index) => json(&plan.variables.outputs[index]),
-        Output::Run(index) => json(&plan.jobs[index].runs()),
-        Output::Matrix(index) => json(&object.matrix[&plan.config.jobs[index].name]),
-        Output::Changes => json(
-            &object
-                .filters
-                .iter()
-                .filter(|&(_, &value)| value)
-                .map(|(name, _)| name)
-                .collect::<Vec<_>>(),
-        ),
-        Output::Full => json(&object.full),
-        Output::Plan => json(object),
-    }
-    .map(Some)
 }

@@ -10,8 +10,8 @@ use serde_json::Value as Json;
 use super::variables::Variables;
 use super::{Matches, Tracked};
 use crate::change::Change;
-use crate::config::{Config, Target};
-use crate::expression::{Condition, Variable};
+use crate::config::{Config, Job, Target};
+use crate::expression::{Condition, Possible, Variable};
 use crate::index::{FilterId, JobId, PerJob, RouteId};
 use crate::text::problem::Problem;
 
@@ -95,13 +95,27 @@ impl<'a> Evidence<'a> {
         if condition.is_constant(true) {
             return Ok(Some(Cause::Always));
         }
-        if !self.variables.holds(condition, self.config, self.github)? {
-            return Ok(None);
-        }
-        Ok(Some(Cause::Condition {
-            text: condition.text().to_owned(),
-            witness: self.witness(condition),
-        }))
+        Ok(
+            match self
+                .variables
+                .possible(condition, self.config, self.github)?
+            {
+                Possible::Only(false) => None,
+                Possible::Only(true) => Some(Cause::Condition {
+                    text: condition.text().to_owned(),
+                    witness: self.witness(condition),
+                }),
+                Possible::Either => Some(Cause::FullRun),
+            },
+        )
+    }
+
+    /// A full run selects all of a job that some change reaches, or that nothing names. Any other job follows
+    /// its `if`, or the jobs that need it.
+    pub fn by_full_run(&self, job: &Job) -> Option<Cause> {
+        let follows_changes = job.is_routed || job.each.is_some();
+        let is_unnamed = job.condition.is_none() && !job.is_needed;
+        (self.variables.full && (follows_changes || is_unnamed)).then_some(Cause::FullRun)
     }
 
     /// The nearest true filter that the condition reads, itself or through true outputs.

@@ -19,6 +19,7 @@ use serde_json::Value as Json;
 
 pub use self::causes::Cause;
 pub use self::full_run::{FullRun, OwnFiles};
+pub use self::limits::LONGEST_PASSABLE;
 pub use self::matches::Matches;
 pub use self::object::{FORMAT, PlanObject};
 pub use self::selection::{JobPlan, RowPlan, RowState};

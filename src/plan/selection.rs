@@ -68,13 +68,12 @@ fn select_rows(
     let changed = source.changed(evidence);
 
     // 1. What selects the job as a whole.
-    let in_full_run = evidence.variables.full && job.each.is_some();
     let whole = evidence
         .by_condition(job.condition.as_ref())?
         .or_else(|| routed.whole_job())
         .or_else(|| needed.whole.clone())
         .or(changed.shared.map(Cause::Each))
-        .or(in_full_run.then_some(Cause::FullRun));
+        .or_else(|| evidence.by_full_run(job));
 
     // 2. What each row's own `if` says.
     let mut own_causes = Vec::new();

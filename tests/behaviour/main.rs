@@ -11,6 +11,7 @@ mod docs;
 mod events;
 mod examples;
 mod filters_input;
+mod full_runs;
 mod gate;
 mod histories;
 mod init;
