@@ -64,15 +64,35 @@ pub struct Matcher<'c> {
 struct Hits {
     status: Status,
     exact: Vec<u32>,
+    /// For a submodule: those that could match some file in it, and those that match them all.
     inside_submodule: Vec<u32>,
+    covering_submodule: Vec<u32>,
 }
 
 pub struct Match {
     hits: Hits,
     /// The lists that the path matches, in order.
     pub lists: Vec<usize>,
-    /// Those of them that it matches only as a submodule which they look into.
-    partly: Vec<usize>,
+    /// For a submodule, how much of it each of them matches. Empty for a file.
+    extents: Vec<Extent>,
+}
+
+/// How much of a path a list matches. Only a submodule can be matched in part.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Extent {
+    /// Some of the files in it, perhaps.
+    Part,
+    /// Its own path, and not all the files in it.
+    OwnPath,
+    /// All the files in it, and not its own path.
+    Contents,
+    Whole,
+}
+
+impl Extent {
+    pub fn includes_own_path(self) -> bool {
+        matches!(self, Self::OwnPath | Self::Whole)
+    }
 }
 
 /// Neighbouring paths that match alike.
@@ -87,6 +107,7 @@ impl PartialEq for Hits {
         self.status == other.status
             && self.exact.iter().eq(&other.exact)
             && self.inside_submodule.iter().eq(&other.inside_submodule)
+            && self.covering_submodule.iter().eq(&other.covering_submodule)
     }
 }
 
@@ -95,9 +116,30 @@ impl Hits {
         self.exact.binary_search(&entry.id).is_ok()
     }
 
+    fn looks_inside(&self, entry: &Entry) -> bool {
+        self.inside_submodule.binary_search(&entry.id).is_ok()
+    }
+
     fn is_hit(&self, entry: &Entry) -> bool {
-        let looks_inside = || self.inside_submodule.binary_search(&entry.id).is_ok();
-        self.is_exact(entry) || (!entry.pattern.negated && looks_inside())
+        self.is_exact(entry) || (!entry.pattern.negated && self.looks_inside(entry))
+    }
+
+    /// For a list that matches this submodule.
+    fn extent(&self, list: &Paths) -> Extent {
+        if list
+            .entries()
+            .any(|entry| entry.pattern.negated && self.looks_inside(entry))
+        {
+            return Extent::Part;
+        }
+        let covers = |entry: &Entry| self.covering_submodule.binary_search(&entry.id).is_ok();
+        let own_path = list.matches(self.status, |entry| self.is_exact(entry));
+        match (own_path, list.matches(self.status, covers)) {
+            (true, true) => Extent::Whole,
+            (true, false) => Extent::OwnPath,
+            (false, true) => Extent::Contents,
+            (false, false) => Extent::Part,
+        }
     }
 }
 
@@ -106,9 +148,17 @@ impl Match {
         self.lists.binary_search(&list).is_ok()
     }
 
-    /// The list matches the path, and if that is a submodule, not just a part of it.
-    pub fn has_wholly(&self, list: usize) -> bool {
-        self.has(list) && !self.partly.contains(&list)
+    /// None if the list does not match.
+    pub fn extent(&self, list: usize) -> Option<Extent> {
+        let position = self.lists.binary_search(&list).ok()?;
+        Some(self.extents.get(position).copied().unwrap_or(Extent::Whole))
+    }
+
+    /// Some list answers for the path, and not just for a part of it.
+    pub fn is_claimed(&self) -> bool {
+        self.lists
+            .iter()
+            .any(|&list| self.extent(list) != Some(Extent::Part))
     }
 
     /// Whether the entry's pattern, taken without its `!`, matches.
@@ -160,13 +210,16 @@ impl<'c> Matcher<'c> {
             status: Status::Present,
             exact: Vec::new(),
             inside_submodule: Vec::new(),
+            covering_submodule: Vec::new(),
         };
         for (position, subject) in subjects.iter().enumerate() {
             hits.status = subject.status();
             self.patterns.matches(subject.path(), &mut hits.exact)?;
             hits.inside_submodule.clear();
+            hits.covering_submodule.clear();
             if subject.is_submodule() {
                 hits.inside_submodule = self.patterns.inside_submodule(subject.path())?;
+                hits.covering_submodule = self.patterns.covering_submodule(subject.path())?;
             }
             match groups.last_mut() {
                 Some(group) if group.matched.hits == hits => group.positions.end += 1,
@@ -190,19 +243,14 @@ impl<'c> Matcher<'c> {
         lists.dedup();
         lists.retain(|&list| self.lists[list].matches(hits.status, |entry| hits.is_hit(entry)));
 
-        let is_whole = |list: usize| {
-            hits.inside_submodule.is_empty()
-                || self.lists[list].matches(hits.status, |entry| hits.is_exact(entry))
-        };
-        let partly = lists
-            .iter()
-            .copied()
-            .filter(|&list| !is_whole(list))
-            .collect();
+        let mut extents = Vec::new();
+        if !hits.inside_submodule.is_empty() {
+            extents.extend(lists.iter().map(|&list| hits.extent(self.lists[list])));
+        }
         let matched = Rc::new(Match {
             hits: hits.clone(),
             lists,
-            partly,
+            extents,
         });
         self.judged.insert(hits.clone(), Rc::clone(&matched));
         matched

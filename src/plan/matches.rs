@@ -3,7 +3,7 @@
 use crate::change::Status;
 use crate::config::Config;
 use crate::index::{FilterId, PerRoute, RouteId};
-use crate::pattern::matcher::{Group, Match, Matcher, Subject};
+use crate::pattern::matcher::{Extent, Group, Match, Matcher, Subject};
 use crate::text::problem::Problem;
 
 pub struct Matches<'a, T> {
@@ -82,7 +82,7 @@ impl<'a, T: Subject> Matches<'a, T> {
         self.subjects_in(
             self.groups
                 .iter()
-                .filter(|group| group.matched.lists.is_empty()),
+                .filter(|group| !group.matched.is_claimed()),
         )
     }
 
@@ -90,10 +90,12 @@ impl<'a, T: Subject> Matches<'a, T> {
     pub fn is_only(&self, filter: FilterId) -> bool {
         self.count(filter) == self.subjects.len()
             && !self.subjects.is_empty()
-            && self
-                .groups
-                .iter()
-                .all(|group| group.matched.has_wholly(filter.into()))
+            && self.groups.iter().all(|group| {
+                group
+                    .matched
+                    .extent(filter.into())
+                    .is_some_and(Extent::includes_own_path)
+            })
     }
 
     /// The first path that takes the route.
@@ -133,17 +135,23 @@ impl<'a, T: Subject> Matches<'a, T> {
     }
 }
 
-/// The first route that matches, and before it any that match only a part of a submodule.
+/// The first route that matches. A submodule also takes every route that a file in it could take.
 fn routes_taken(config: &Config, matched: &Match) -> Vec<RouteId> {
     let mut taken = Vec::new();
+    let mut own_path_is_routed = false;
     for &list in &matched.lists {
-        let Some(route) = list.checked_sub(config.filters.len()) else {
+        let (Some(route), Some(extent)) =
+            (list.checked_sub(config.filters.len()), matched.extent(list))
+        else {
             continue;
         };
-        taken.push(route.into());
-        if matched.has_wholly(list) {
+        if !(own_path_is_routed && extent.includes_own_path()) {
+            taken.push(route.into());
+        }
+        if extent == Extent::Whole {
             break;
         }
+        own_path_is_routed |= extent.includes_own_path();
     }
     taken
 }

@@ -28,6 +28,7 @@ mod results_reports;
 mod runner;
 mod selection;
 mod sizes;
+mod submodules;
 #[path = "../support/mod.rs"]
 mod support;
 mod untrusted_text;
