@@ -56,17 +56,20 @@ pub struct RouteEntry {
 }
 
 #[derive(Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct JobEntry {
     /// Selects the whole job when it holds.
     #[serde(rename = "if")]
     #[cfg_attr(test, schemars(with = "schema::Condition"))]
     pub condition: Option<Node>,
+    /// Must hold for the job to run, whatever selects it. It blocks, and never selects.
+    #[cfg_attr(test, schemars(with = "schema::Condition"))]
+    pub only_if: Option<Node>,
     /// Jobs that are selected whenever this one runs.
     #[cfg_attr(test, schemars(with = "schema::Names"))]
     pub needs: Node,
-    /// Rows for `strategy.matrix`. Routes name a row by its `id`, and its `if` selects or excludes it.
+    /// Rows for `strategy.matrix`. Routes name a row by its `id`, its `if` selects or excludes it, and its `only-if` blocks it.
     #[cfg_attr(test, schemars(with = "Vec<schema::Named<serde_json::Value>>"))]
     pub matrix: Option<Node>,
     /// A filter with captures: one row for each captured value.

@@ -43,10 +43,6 @@ impl JobReader<'_> {
             }
             jobs.push(job);
         }
-        let needed: Vec<JobId> = jobs.iter().flat_map(|job| &job.needs).copied().collect();
-        for job in needed {
-            jobs[job].is_needed = true;
-        }
         Ok(jobs)
     }
 
@@ -64,6 +60,7 @@ impl JobReader<'_> {
             name: name.value.clone(),
             place,
             condition: self.reader.optional_condition(entry.condition.as_ref())?,
+            only_if: self.reader.optional_condition(entry.only_if.as_ref())?,
             needs: needs.collect::<Result<_, _>>()?,
             rows: match &entry.matrix {
                 Some(matrix) => self.rows(matrix)?,
@@ -79,6 +76,7 @@ impl JobReader<'_> {
             required: entry.required.unwrap_or(true),
             is_routed: false,
             is_needed: false,
+            can_be_blocked: false,
         };
         self.refuse_clashing_fields(&job)?;
 
@@ -109,13 +107,14 @@ impl JobReader<'_> {
         let Json::Object(mut fields) = node.to_json() else {
             return Err(self.expected_rows(node));
         };
-        fields.retain(|key, _| !key.eq_ignore_ascii_case("if"));
+        fields.retain(|key, _| !["if", "only-if"].contains(&key.to_lowercase().as_str()));
         Ok(Row {
             id: node
                 .get("id")
                 .map(|id| self.reader.text(id, "an id"))
                 .transpose()?,
             condition: self.reader.optional_condition(node.get("if"))?,
+            only_if: self.reader.optional_condition(node.get("only-if"))?,
             fields,
         })
     }

@@ -17,6 +17,7 @@ pub struct Job {
     pub name: String,
     pub place: Place,
     pub condition: Option<Condition>,
+    pub only_if: Option<Condition>,
     pub needs: Vec<JobId>,
     /// Never empty: a job without `matrix` has one row with no fields.
     pub rows: Vec<Row>,
@@ -29,12 +30,15 @@ pub struct Job {
     pub is_routed: bool,
     /// Some other job needs it.
     pub is_needed: bool,
+    /// An `only-if` can keep it from running: its own, those of its rows, or that of a job that it needs.
+    pub can_be_blocked: bool,
 }
 
 #[derive(Default)]
 pub struct Row {
     pub id: Option<String>,
     pub condition: Option<Condition>,
+    pub only_if: Option<Condition>,
     /// Everything but its conditions.
     pub fields: Map<String, Json>,
 }
@@ -45,7 +49,7 @@ impl Job {
             .condition
             .as_ref()
             .is_some_and(|condition| condition.is_constant(true));
-        is_always_selected && self.each.is_none() && self.has_a_sure_row()
+        is_always_selected && !self.can_be_blocked && self.each.is_none() && self.has_a_sure_row()
     }
 
     /// Selecting a job whose every row has an `if` may select no row.
@@ -87,7 +91,7 @@ impl Job {
 impl Row {
     /// It runs whenever its job is selected as a whole.
     pub fn is_sure(&self) -> bool {
-        self.condition.is_none()
+        self.condition.is_none() && self.only_if.is_none()
     }
 }
 

@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use indexmap::IndexSet;
+
 use super::file::{ConfigFile, RouteEntry, SizeEntry};
 use super::job_reader::JobReader;
 use super::jobs::{Job, JobNames};
@@ -40,16 +42,15 @@ impl Config {
         let routes = reader.routes(&file.routes, &mut paths, &mut targets)?;
         let routed = targets.named_jobs();
         let tests = reader.tests(&file.tests, &mut targets)?;
-        for job in routed {
-            jobs[job].is_routed = true;
-        }
+        let job_order = job_order(&jobs)?;
+        note_relations(&mut jobs, &job_order, &routed);
 
         let config = Self {
             full: reader.optional_condition(file.full.as_ref())?,
             push: reader.push_mode(file.push.as_ref())?,
             size: reader.size(file.size.as_ref(), &mut paths)?,
             output_order: output_order(&outputs)?,
-            job_order: job_order(&jobs)?,
+            job_order,
             policies: Policies::CONFIG_FILE,
             filters,
             outputs,
@@ -112,6 +113,21 @@ fn job_order(jobs: &PerJob<Job>) -> Result<Vec<JobId>, Problem> {
         dependencies: job.needs.clone(),
     });
     dependencies_first("jobs", &items.collect::<Vec<_>>())
+}
+
+/// Fills in what each job cannot tell by itself.
+fn note_relations(jobs: &mut PerJob<Job>, order: &[JobId], routed: &IndexSet<JobId>) {
+    for &id in order {
+        let job = &jobs[id];
+        let needs = job.needs.clone();
+        jobs[id].can_be_blocked = job.only_if.is_some()
+            || job.rows.iter().all(|row| row.only_if.is_some())
+            || needs.iter().any(|&need| jobs[need].can_be_blocked);
+        jobs[id].is_routed = routed.contains(&id);
+        for need in needs {
+            jobs[need].is_needed = true;
+        }
+    }
 }
 
 pub struct Reader<'a> {

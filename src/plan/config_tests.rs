@@ -93,7 +93,8 @@ fn falls_short(target: &Target, plan: &Plan) -> Option<JobId> {
     for &id in &target.jobs {
         let job = &plan.jobs[id];
         // Unless the whole job is selected, the values that did not change have no rows.
-        if target.rows.is_none() && plan.config.jobs[id].each.is_some() && job.whole.is_none() {
+        let lacks_values = plan.config.jobs[id].each.is_some() && job.whole.is_none();
+        if target.rows.is_none() && lacks_values && job.veto.is_none() {
             return Some(id);
         }
         for row in job.rows.iter().filter(|row| names(target, id, row)) {

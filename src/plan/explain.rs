@@ -1,6 +1,6 @@
 //! The reasons in a plan, in words.
 
-use super::{Cause, FullRun, Plan, RowState};
+use super::{Cause, FullRun, Plan, RowState, Veto};
 use crate::index::{JobId, RouteId};
 use crate::text::prose::{Prose, code, prose};
 
@@ -56,6 +56,7 @@ impl Plan<'_> {
     pub fn explain_row(&self, job: JobId, state: &RowState) -> Prose {
         match state {
             RowState::Selected(cause) => self.explain(cause),
+            RowState::Blocked(veto) => prose!["blocked: ", self.explain_veto(veto)],
             RowState::Unselected | RowState::Excluded => self.explain_skip(job),
         }
     }
@@ -63,6 +64,9 @@ impl Plan<'_> {
     /// Why a job, or a row that it lacks, does not run.
     pub fn explain_skip(&self, id: JobId) -> Prose {
         let (job, plan) = (&self.config.jobs[id], &self.jobs[id]);
+        if let Some(veto) = &plan.veto {
+            return prose!["blocked: ", self.explain_veto(veto)];
+        }
         if plan.whole.is_some() && plan.rows.is_empty() {
             return prose!["it has no rows"];
         }
@@ -84,6 +88,18 @@ impl Plan<'_> {
             reasons.push(prose!["no changed path is routed to it"]);
         }
         Prose::join(reasons, ", and ")
+    }
+
+    pub fn explain_veto(&self, veto: &Veto) -> Prose {
+        match veto {
+            Veto::Condition(text) => prose![code(text), " is false"],
+            Veto::EveryRow => prose!["the ", code("only-if"), " of every row is false"],
+            Veto::Needs(job) => prose![
+                "it needs ",
+                code(&self.config.jobs[*job].name),
+                ", which is blocked"
+            ],
+        }
     }
 
     fn path_of(&self, change: usize) -> Prose {

@@ -12,6 +12,7 @@ mod rows;
 mod selection;
 mod tracked;
 mod variables;
+mod vetoes;
 
 use std::fmt;
 
@@ -25,6 +26,7 @@ pub use self::object::{FORMAT, PlanObject};
 pub use self::selection::{JobPlan, RowPlan, RowState};
 pub use self::tracked::Tracked;
 use self::variables::Variables;
+pub use self::vetoes::Veto;
 use crate::change::Change;
 use crate::config::Config;
 use crate::index::PerJob;

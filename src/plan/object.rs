@@ -27,6 +27,26 @@ pub struct PlanObject {
     pub matrix: IndexMap<String, Matrix>,
     #[serde(default)]
     pub optional: Vec<String>,
+    /// What blocked each job that is blocked.
+    #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
+    pub blocked: IndexMap<String, String>,
+}
+
+impl PlanObject {
+    /// Every field, with those that are left out when they are empty.
+    pub const FIELDS: [&str; 11] = [
+        "ci-router",
+        "full",
+        "reason",
+        "base",
+        "head",
+        "filters",
+        "outputs",
+        "run",
+        "matrix",
+        "optional",
+        "blocked",
+    ];
 }
 
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
@@ -59,6 +79,11 @@ impl Plan<'_> {
             if job.has_matrix {
                 let include = plan.matrix(job);
                 object.matrix.insert(job.name.clone(), Matrix { include });
+            }
+            if let Some(veto) = &plan.veto {
+                object
+                    .blocked
+                    .insert(job.name.clone(), self.explain_veto(veto).to_string());
             }
             if !job.required {
                 object.optional.push(job.name.clone());

@@ -3,6 +3,7 @@
 use super::PlanError;
 use super::causes::{Cause, Evidence, Routed};
 use super::rows::{Source, Value, Wanted};
+use super::vetoes::{self, Veto};
 use crate::config::{Job, Row, Target};
 use crate::index::{JobId, PerJob};
 
@@ -10,6 +11,8 @@ use crate::index::{JobId, PerJob};
 pub struct JobPlan {
     /// What selected the job as a whole.
     pub whole: Option<Cause>,
+    /// A job with a veto has no rows.
+    pub veto: Option<Veto>,
     pub rows: Vec<RowPlan>,
 }
 
@@ -31,6 +34,7 @@ pub enum RowState {
     Unselected,
     /// Its own `if` is false, so selecting the whole job leaves it out.
     Excluded,
+    Blocked(Veto),
 }
 
 /// What the jobs that run ask of one that they need.
@@ -41,12 +45,17 @@ struct Needed {
 
 pub fn select(evidence: &Evidence) -> Result<PerJob<JobPlan>, PlanError> {
     let config = evidence.config;
+    let mut vetoes = vetoes::of_jobs(evidence)?;
     let routed = evidence.routed();
     let mut needed = PerJob::from(vec![Needed::default(); config.jobs.len()]);
     let mut plans: PerJob<JobPlan> = config.jobs.iter().map(|_| JobPlan::default()).collect();
 
     // A job is settled before those that it needs.
     for &id in config.job_order.iter().rev() {
+        if let Some(veto) = vetoes[id].take() {
+            plans[id].veto = Some(veto);
+            continue;
+        }
         plans[id] = select_rows(id, &routed[id], &needed[id], evidence)?;
         if plans[id].runs() {
             for &need in &config.jobs[id].needs {
@@ -75,10 +84,11 @@ fn select_rows(
         .or(changed.shared.map(Cause::Each))
         .or_else(|| evidence.by_full_run(job));
 
-    // 2. What each row's own `if` says.
-    let mut own_causes = Vec::new();
+    // 2. What each row's own `if` and `only-if` say.
+    let (mut own_causes, mut own_vetoes) = (Vec::new(), Vec::new());
     for row in &job.rows {
         own_causes.push(evidence.by_condition(row.condition.as_ref())?);
+        own_vetoes.push(vetoes::of_condition(row.only_if.as_ref(), evidence)?);
     }
 
     // 3. The values that could get a row.
@@ -98,7 +108,9 @@ fn select_rows(
         for (position, row) in job.rows.iter().enumerate() {
             let mut plan = RowPlan::new(&value, position, row);
             let own_cause = own_causes[position].as_ref();
-            plan.state = if row.condition.is_some() && own_cause.is_none() {
+            plan.state = if let Some(veto) = &own_vetoes[position] {
+                RowState::Blocked(veto.clone())
+            } else if row.condition.is_some() && own_cause.is_none() {
                 // Only a route that names the row by its id overrides its `if`.
                 let by_id =
                     routed.first(|target| row.id.is_some() && plan.is_named_in_full_by(target, id));
@@ -111,7 +123,11 @@ fn select_rows(
             rows.push(plan);
         }
     }
-    Ok(JobPlan { whole, rows })
+    Ok(JobPlan {
+        whole,
+        veto: None,
+        rows,
+    })
 }
 
 impl JobPlan {

@@ -34,6 +34,7 @@ mod support;
 mod untrusted_text;
 mod working_tree;
 mod working_tree_random;
+mod vetoes;
 
 use support::*;
 
