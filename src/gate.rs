@@ -29,6 +29,8 @@ pub struct JobVerdict {
 pub enum Role {
     Planner,
     Selected,
+    /// Selected, but its own guard in the workflow may skip it.
+    Skippable,
     Unselected,
     Optional,
     Unplanned,
@@ -66,17 +68,7 @@ pub fn judge(needs: &Source) -> Result<Verdict, Problem> {
         }
     }
     for (planner, plan) in &plans {
-        let planned = plan.run.iter().map(|(job, &runs)| match runs {
-            _ if plan
-                .optional
-                .iter()
-                .any(|optional| optional.eq_ignore_ascii_case(job)) =>
-            {
-                (job, Role::Optional)
-            }
-            true => (job, Role::Selected),
-            false => (job, Role::Unselected),
-        });
+        let planned = plan.run.keys().map(|job| (job, role_in(plan, job)));
         for (job, role) in planned.chain([(*planner, Role::Planner)]) {
             roles
                 .entry(job.to_lowercase())
@@ -99,6 +91,19 @@ pub fn judge(needs: &Source) -> Result<Verdict, Problem> {
         problem,
         jobs,
     })
+}
+
+fn role_in(plan: &PlanObject, job: &str) -> Role {
+    let is_in = |list: &[String]| list.iter().any(|other| other.eq_ignore_ascii_case(job));
+    if is_in(&plan.optional) {
+        Role::Optional
+    } else if !plan.run[job] {
+        Role::Unselected
+    } else if is_in(&plan.may_skip) {
+        Role::Skippable
+    } else {
+        Role::Selected
+    }
 }
 
 /// None for an output that is not a plan at all.
@@ -137,8 +142,10 @@ fn judge_job(job: &str, roles: &[Role], need: Option<&Json>) -> JobVerdict {
 
 fn problem(role: Role, result: Option<&str>) -> Option<&'static str> {
     Some(match (role, result) {
-        (Role::Optional, _) | (Role::Unselected, Some("skipped")) => return None,
-        (Role::Planner | Role::Selected | Role::Unplanned, Some("success")) => return None,
+        (Role::Optional, _) | (Role::Unselected | Role::Skippable, Some("skipped")) => return None,
+        (Role::Planner | Role::Selected | Role::Skippable | Role::Unplanned, Some("success")) => {
+            return None;
+        }
         (_, None) => "it is planned, but missing from the gate's needs; add it there",
         (Role::Unselected, Some("success")) => {
             "it ran although the plan skips it; make its if read the plan"

@@ -80,6 +80,8 @@ pub struct JobEntry {
     pub shards: Option<Node>,
     /// With `false`, the gate ignores this job.
     pub required: Option<bool>,
+    /// With `true`, the gate lets the workflow skip this job although it is selected. It still may not fail.
+    pub may_skip: Option<bool>,
 }
 
 #[derive(Default, Deserialize)]

@@ -74,6 +74,7 @@ impl JobReader<'_> {
             shards: self.count(entry.shards.as_ref(), "shards")?,
             has_matrix: entry.matrix.is_some() || entry.each.is_some() || entry.shards.is_some(),
             required: entry.required.unwrap_or(true),
+            may_skip: entry.may_skip.unwrap_or(false),
             is_routed: false,
             is_needed: false,
             can_be_blocked: false,

@@ -26,6 +26,8 @@ pub struct Job {
     pub shards: Option<usize>,
     pub has_matrix: bool,
     pub required: bool,
+    /// The workflow has a guard of its own on it, which a plan cannot see.
+    pub may_skip: bool,
     /// Some route names it, or a row of it.
     pub is_routed: bool,
     /// Some other job needs it.

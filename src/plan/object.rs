@@ -27,6 +27,8 @@ pub struct PlanObject {
     pub matrix: IndexMap<String, Matrix>,
     #[serde(default)]
     pub optional: Vec<String>,
+    #[serde(default, rename = "may-skip", skip_serializing_if = "Vec::is_empty")]
+    pub may_skip: Vec<String>,
     /// What blocked each job that is blocked.
     #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
     pub blocked: IndexMap<String, String>,
@@ -34,7 +36,7 @@ pub struct PlanObject {
 
 impl PlanObject {
     /// Every field, with those that are left out when they are empty.
-    pub const FIELDS: [&str; 11] = [
+    pub const FIELDS: [&str; 12] = [
         "ci-router",
         "full",
         "reason",
@@ -45,6 +47,7 @@ impl PlanObject {
         "run",
         "matrix",
         "optional",
+        "may-skip",
         "blocked",
     ];
 }
@@ -84,6 +87,9 @@ impl Plan<'_> {
                 object
                     .blocked
                     .insert(job.name.clone(), self.explain_veto(veto).to_string());
+            }
+            if job.may_skip {
+                object.may_skip.push(job.name.clone());
             }
             if !job.required {
                 object.optional.push(job.name.clone());

@@ -45,6 +45,7 @@ fn row(job: &JobVerdict) -> Vec<Prose> {
     let role = match job.role {
         Role::Planner => "planner",
         Role::Selected => "run",
+        Role::Skippable => "run, or skip",
         Role::Unselected => "skip",
         Role::Optional => "optional",
         Role::Unplanned => "not planned",

@@ -76,3 +76,22 @@ fn the_plan_says_what_blocked_each() {
         json!({ "publish": reason, "announce": "it needs `publish`, which is blocked", "smoke": reason })
     );
 }
+
+#[test]
+fn a_job_with_may_skip_can_be_skipped_but_cannot_fail() {
+    let repo = configured("jobs: { deploy: { if: true, may-skip: true } }");
+    let plan = repo.plan("a", &[]).json().to_string();
+    for (result, code) in [
+        ("success", 0),
+        ("skipped", 0),
+        ("failure", 1),
+        ("cancelled", 1),
+    ] {
+        let needs = json!({
+            "plan": { "result": "success", "outputs": { "plan": plan } },
+            "deploy": { "result": result, "outputs": {} },
+        });
+        repo.cli_with_input(&["gate", "--needs", "-"], needs.to_string())
+            .exits(code);
+    }
+}
