@@ -66,7 +66,7 @@ pub struct JobEntry {
     /// Must hold for the job to run, whatever selects it. It blocks, and never selects.
     #[cfg_attr(test, schemars(with = "schema::Condition"))]
     pub only_if: Option<Node>,
-    /// Jobs that are selected whenever this one runs.
+    /// Jobs that are selected whenever this one runs. With the same `each`, only their rows of the same values are.
     #[cfg_attr(test, schemars(with = "schema::Names"))]
     pub needs: Node,
     /// Rows for `strategy.matrix`. Routes name a row by its `id`, its `if` selects or excludes it, and its `only-if` blocks it.

@@ -1,5 +1,7 @@
 //! Which jobs and rows run.
 
+use std::collections::BTreeMap;
+
 use super::PlanError;
 use super::causes::{Cause, Evidence, Routed};
 use super::rows::{Source, Value, Wanted};
@@ -41,6 +43,8 @@ pub enum RowState {
 #[derive(Clone, Default)]
 struct Needed {
     whole: Option<Cause>,
+    /// From jobs with the same `each`, which need only the rows of their own values.
+    values: BTreeMap<Value, Cause>,
 }
 
 pub fn select(evidence: &Evidence) -> Result<PerJob<JobPlan>, PlanError> {
@@ -57,8 +61,14 @@ pub fn select(evidence: &Evidence) -> Result<PerJob<JobPlan>, PlanError> {
             continue;
         }
         plans[id] = select_rows(id, &routed[id], &needed[id], evidence)?;
-        if plans[id].runs() {
-            for &need in &config.jobs[id].needs {
+        let job = &config.jobs[id];
+        for &need in &job.needs {
+            if job.each.is_some() && job.each == config.jobs[need].each {
+                let values = plans[id]
+                    .selected()
+                    .map(|row| (row.value.clone(), Cause::NeededBy(id)));
+                needed[need].values.extend(values);
+            } else if plans[id].runs() {
                 needed[need].whole = Some(Cause::NeededBy(id));
             }
         }
@@ -99,12 +109,16 @@ fn select_rows(
     } else {
         Wanted::Changed
     };
-    let values = source.values(job, &changed, wanted, evidence)?;
+    let mut values = source.values(job, &changed, wanted, evidence)?;
+    values.extend(needed.values.keys().cloned());
 
     // 4. A state for each row of each value.
     let mut rows = Vec::new();
     for value in values {
-        let of_value = whole.as_ref().or(changed.causes.get(&value));
+        let of_value = whole
+            .as_ref()
+            .or(changed.causes.get(&value))
+            .or(needed.values.get(&value));
         for (position, row) in job.rows.iter().enumerate() {
             let mut plan = RowPlan::new(&value, position, row);
             let own_cause = own_causes[position].as_ref();

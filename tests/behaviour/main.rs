@@ -25,6 +25,7 @@ mod results_baseline;
 mod results_namesakes;
 mod results_proof;
 mod results_reports;
+mod rows;
 mod runner;
 mod selection;
 mod sizes;
