@@ -149,7 +149,7 @@ impl<'c> Replayer<'c> {
                 without_routing += tally.own_job_runs;
             }
         }
-        replay.job_runs_without_routing += without_routing;
+        replay.job_runs_without_routing += without_routing.max(selected.job_runs);
         replay.job_runs += selected.job_runs;
         replay.commits += 1;
     }
@@ -196,7 +196,9 @@ impl Selection {
             for row in planned.selected() {
                 let tally = selection.labels.entry(row.label(job)).or_default();
                 tally.rows += 1;
-                tally.own_job_runs += job.shards.unwrap_or(1);
+                if job.batches.is_none() {
+                    tally.own_job_runs += job.shards.unwrap_or(1);
+                }
             }
             if planned.runs() {
                 selection.jobs.insert(job.name.clone());

@@ -75,6 +75,9 @@ pub struct JobEntry {
     /// A filter with captures: one row for each captured value.
     #[cfg_attr(test, schemars(with = "String"))]
     pub each: Option<Located<String>>,
+    /// Deals the selected values of `each` into at most this many rows, whose captured fields are lists.
+    #[cfg_attr(test, schemars(with = "u32", range(min = 1, max = 256)))]
+    pub batches: Option<Node>,
     /// Repeats each row this many times, with `shard` and `shards`.
     #[cfg_attr(test, schemars(with = "u32", range(min = 1, max = 256)))]
     pub shards: Option<Node>,

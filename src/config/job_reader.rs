@@ -71,6 +71,7 @@ impl JobReader<'_> {
                 .as_ref()
                 .map(|name| self.each(name))
                 .transpose()?,
+            batches: self.count(entry.batches.as_ref(), "batches")?,
             shards: self.count(entry.shards.as_ref(), "shards")?,
             has_matrix: entry.matrix.is_some() || entry.each.is_some() || entry.shards.is_some(),
             required: entry.required.unwrap_or(true),
@@ -79,6 +80,13 @@ impl JobReader<'_> {
             is_needed: false,
             can_be_blocked: false,
         };
+        if let (Some(batches), None) = (&entry.batches, job.each) {
+            let problem = self
+                .reader
+                .place(batches)
+                .problem("`batches` deals out the values of `each`, which this job lacks");
+            return Err(problem.help("give it `each`, or use `shards` to repeat its rows"));
+        }
         self.refuse_clashing_fields(&job)?;
 
         // Rows with a condition may never run together; the plan counts those.

@@ -23,6 +23,8 @@ pub struct Job {
     pub rows: Vec<Row>,
     /// The filter whose values multiply the rows.
     pub each: Option<FilterId>,
+    /// The most rows that the values are dealt into.
+    pub batches: Option<usize>,
     pub shards: Option<usize>,
     pub has_matrix: bool,
     pub required: bool,
@@ -84,9 +86,12 @@ impl Job {
             "the job `{}` has {rows} rows, and GitHub allows {MAX_ROWS}",
             self.name
         );
-        self.place
-            .problem(message)
-            .help("split the job, or use fewer shards")
+        let help = match (self.each, self.batches) {
+            (Some(_), None) => "deal its values into fewer rows with `batches`",
+            (Some(_), Some(_)) => "use fewer batches or shards, or split the job",
+            (None, _) => "split the job, or use fewer shards",
+        };
+        self.place.problem(message).help(help)
     }
 }
 

@@ -1,27 +1,78 @@
 //! From a job's selected rows to the rows of GitHub's matrix.
 
+use std::collections::BTreeMap;
+
+use indexmap::IndexMap;
 use serde_json::{Map, Value as Json};
 
 use super::JobPlan;
+use super::rows::Value;
 use crate::config::Job;
+
+/// One row of the job's `matrix`, with the values that run in it together.
+struct Batch<'a> {
+    row: usize,
+    values: Vec<&'a Value>,
+}
 
 impl JobPlan {
     /// How many jobs GitHub makes of it.
     pub fn job_runs(&self, job: &Job) -> usize {
-        self.selected().count() * job.shards.unwrap_or(1)
+        self.batches(job).len() * job.shards.unwrap_or(1)
     }
 
     pub fn matrix(&self, job: &Job) -> Vec<Map<String, Json>> {
         let mut matrix = Vec::new();
-        for row in self.selected() {
-            let mut fields = Map::new();
-            for (name, part) in &row.value {
-                fields.insert(name.clone(), part.as_str().into());
-            }
-            fields.extend(job.rows[row.row].fields.clone());
+        for batch in self.batches(job) {
+            let mut fields = batch.fields_of_values(job);
+            fields.extend(job.rows[batch.row].fields.clone());
             matrix.extend(sharded(fields, job.shards));
         }
         matrix
+    }
+
+    /// Without `batches`, each value has a batch of its own.
+    fn batches(&self, job: &Job) -> Vec<Batch<'_>> {
+        let Some(most) = job.batches else {
+            return self
+                .selected()
+                .map(|plan| Batch {
+                    row: plan.row,
+                    values: vec![&plan.value],
+                })
+                .collect();
+        };
+        // The values are in order, and are dealt like cards, so that neighbours of like size are spread out.
+        let mut dealt = vec![0; job.rows.len()];
+        let mut batches = BTreeMap::new();
+        for plan in self.selected() {
+            let number = dealt[plan.row] % most;
+            dealt[plan.row] += 1;
+            let empty = Batch {
+                row: plan.row,
+                values: Vec::new(),
+            };
+            batches
+                .entry((number, plan.row))
+                .or_insert(empty)
+                .values
+                .push(&plan.value);
+        }
+        batches.into_values().collect()
+    }
+}
+
+impl Batch<'_> {
+    fn fields_of_values(&self, job: &Job) -> Map<String, Json> {
+        let mut lists: IndexMap<&str, Vec<&str>> = IndexMap::new();
+        for (name, part) in self.values.iter().copied().flatten() {
+            lists.entry(name).or_default().push(part);
+        }
+        let field = |(name, list): (&str, Vec<&str>)| match job.batches {
+            Some(_) => (name.to_owned(), Json::from(list)),
+            None => (name.to_owned(), Json::from(list[0])),
+        };
+        lists.into_iter().map(field).collect()
     }
 }
 

@@ -84,6 +84,21 @@ fn job_rows(plan: &Plan, id: JobId) -> Vec<Vec<Prose>> {
         };
         rows.push(vec![code(label), decision, plan.explain_row(id, state)]);
     }
+    if job.batches.is_some() {
+        let jobs = counted(planned.job_runs(job), "job");
+        let why = format!(
+            "{} of it, dealt into {jobs}",
+            counted(planned.selected().count(), "row")
+        );
+        rows.insert(
+            0,
+            vec![
+                code(&job.name),
+                prose![Tone::Good.of("run"), optional],
+                why.into(),
+            ],
+        );
+    }
     rows
 }
 

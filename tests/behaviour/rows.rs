@@ -46,3 +46,59 @@ jobs:
         assert_eq!(rows(&outcome, "other"), all);
     }
 }
+
+#[test]
+fn batches_hold_every_selected_value_once_and_evenly() {
+    let repo = with_modules(
+        85,
+        "jobs: { test: { each: modules, batches: 4, matrix: [go: 1, go: 2, go: 3, go: 4] } }",
+    );
+    let all = rows(&repo.plan("unclaimed", &[]).exits(0), "test");
+    assert_eq!(all.as_array().unwrap().len(), 16);
+    for go in 1..=4 {
+        let batches = all.as_array().unwrap().iter().filter(|row| row["go"] == go);
+        let batches: Vec<Vec<String>> = batches
+            .map(|row| serde_json::from_value(row["module"].clone()).unwrap())
+            .collect();
+        assert_eq!(
+            batches.iter().map(Vec::len).collect::<Vec<_>>(),
+            [22, 21, 21, 21]
+        );
+        let mut modules = batches.concat();
+        modules.sort();
+        assert_eq!(
+            modules,
+            (0..85)
+                .map(|module| format!("m{module:02}"))
+                .collect::<Vec<_>>()
+        );
+    }
+}
+
+#[test]
+fn there_is_no_empty_batch_and_one_batch_is_the_whole_list() {
+    let repo = with_modules(
+        5,
+        "jobs: { four: { each: modules, batches: 4 }, one: { each: modules, batches: 1, shards: 2 } }",
+    );
+    let paths = "modules/m03/a\nmodules/m01/a";
+    let outcome = repo.plan(paths, &[]);
+    assert_eq!(
+        rows(&outcome, "four"),
+        json!([{ "module": ["m01"] }, { "module": ["m03"] }])
+    );
+    let shard = |shard: usize| json!({ "module": ["m01", "m03"], "shard": shard, "shards": 2 });
+    assert_eq!(rows(&outcome, "one"), json!([shard(0), shard(1)]));
+    insta::assert_snapshot!(
+        repo.cli_with_input(&["plan", "--paths-from", "-"], paths)
+            .stdout
+    );
+}
+
+#[test]
+fn batches_need_each() {
+    let outcome = configured("jobs: { test: { batches: 2 } }")
+        .plan("a", &[])
+        .exits(2);
+    insta::assert_snapshot!(outcome.stderr);
+}
