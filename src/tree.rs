@@ -32,6 +32,15 @@ impl Mode {
         }
     }
 
+    pub fn bits(self) -> u32 {
+        match self {
+            Self::File => 0o100_644,
+            Self::Executable => 0o100_755,
+            Self::Symlink => 0o120_000,
+            Self::Submodule => 0o160_000,
+        }
+    }
+
     pub fn is_regular_file(self) -> bool {
         matches!(self, Self::File | Self::Executable)
     }

@@ -38,6 +38,7 @@ pub struct Inputs {
     pub allow_large_files: Input,
     pub on_no_diff: Input,
     pub files_dir: Input,
+    pub hashes: Input,
     pub needs: Input,
     pub reports: Input,
 }

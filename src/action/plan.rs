@@ -89,7 +89,7 @@ pub fn run(workspace: &Workspace, outputs: Outputs, console: &Console) -> Result
     let plan = with_tracked_files(&mut planner, &snapshot, |planner| planner.plan(facts))?;
 
     let comparison = compared.as_ref().ok().map(|(_, comparison)| comparison);
-    let mut object = plan.to_object();
+    let mut object = plan.to_object(&crate::gather::hashes(&mut planner, &snapshot)?);
     object.base = comparison.map(|c| c.base.to_string());
     object.head = head.as_ref().ok().map(|head| head.to_string());
     let directory = inputs

@@ -76,6 +76,10 @@ impl Publication<'_> {
                 (Some(format), Some(listing)) => Some(format.write(listing.files(filter))),
                 _ => None,
             },
+            Output::Hash(filter) => object
+                .hashes
+                .get(&plan.config.filters[filter].name)
+                .map(|hash| hash.clone().into_bytes()),
             Output::Composed(output) => Some(json(&plan.variables.outputs[output])?),
             Output::Run(job) => object.run.get(job_name(job)).map(json).transpose()?,
             Output::Matrix(job) => object.matrix.get(job_name(job)).map(json).transpose()?,

@@ -39,6 +39,12 @@ pub fn load(workspace: &Workspace, console: &Console) -> Result<Routing> {
     if let Some(patterns) = inputs.allow_large_files.get() {
         config.size.allow = allowed_paths(patterns)?;
     }
+    if let Some(names) = inputs.hashes.get() {
+        for line in Source::input("hashes", names).entries() {
+            config.add_hash(line.text(), &line)?;
+        }
+        config.check_output_names()?;
+    }
     let files = path
         .into_iter()
         .flat_map(|path| [Some(source.name.clone()), workspace.link_target(path)])

@@ -124,7 +124,10 @@ pub fn run(args: &Args, console: &Console) -> Result<Exit> {
     console.json(&crate::plan::PlanObject {
         base,
         head: head.map(|head| head.to_string()),
-        ..plan.to_object()
+        ..plan.to_object(&crate::gather::hashes(
+            &mut Planner::new(&config),
+            &snapshot,
+        )?)
     })?;
     Ok(Exit::green_if(sizes.passes()))
 }

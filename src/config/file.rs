@@ -38,6 +38,9 @@ pub struct ConfigFile {
     /// The file-size limit on pull requests, or `off`.
     #[cfg_attr(test, schemars(with = "schema::Either<schema::Size, SizeEntry>"))]
     pub size: Option<Located<Shape<SizeEntry>>>,
+    /// Filters whose files are hashed, for cache keys and image tags.
+    #[cfg_attr(test, schemars(with = "schema::Names"))]
+    pub hashes: Node,
     /// Examples that `check` runs, and that the action runs before every plan.
     #[serde(deserialize_with = "or_empty")]
     pub tests: Vec<TestEntry>,

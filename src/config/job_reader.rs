@@ -76,6 +76,7 @@ impl JobReader<'_> {
             has_matrix: entry.matrix.is_some() || entry.each.is_some() || entry.shards.is_some(),
             required: entry.required.unwrap_or(true),
             may_skip: entry.may_skip.unwrap_or(false),
+            has_hash: false,
             is_routed: false,
             is_needed: false,
             can_be_blocked: false,
@@ -87,7 +88,7 @@ impl JobReader<'_> {
                 .problem("`batches` deals out the values of `each`, which this job lacks");
             return Err(problem.help("give it `each`, or use `shards` to repeat its rows"));
         }
-        self.refuse_clashing_fields(&job)?;
+        job.refuse_clashing_fields(self.filters)?;
 
         // Rows with a condition may never run together; the plan counts those.
         let sure_rows = job.rows.iter().filter(|row| row.is_sure()).count();
@@ -166,29 +167,5 @@ impl JobReader<'_> {
                 .place(node)
                 .problem(format!("expected a number of {unit} from 1 to {MAX_ROWS}"))),
         }
-    }
-
-    /// Captures, shards and the rows themselves all give fields, and one would overwrite the other.
-    fn refuse_clashing_fields(&self, job: &Job) -> Result<(), Problem> {
-        let own: BTreeSet<&str> = job
-            .rows
-            .iter()
-            .flat_map(|row| row.fields.keys())
-            .map(String::as_str)
-            .collect();
-        let mut seen = BTreeSet::new();
-        for name in own.into_iter().chain(job.generated_fields(self.filters)) {
-            if !seen.insert(name) {
-                let message = format!(
-                    "the rows of `{}` would get the field `{name}` twice",
-                    job.name
-                );
-                return Err(job
-                    .place
-                    .problem(message)
-                    .help("rename the capture or the row's field"));
-            }
-        }
-        Ok(())
     }
 }

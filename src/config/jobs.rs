@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use foldhash::HashMap;
 use serde_json::{Map, Value as Json};
 
-use super::Filter;
+use super::{Filter, HASH_FIELD};
 use crate::expression::Condition;
 use crate::index::{FilterId, JobId, PerFilter};
 use crate::text::problem::{Place, Problem};
@@ -27,6 +27,8 @@ pub struct Job {
     pub batches: Option<usize>,
     pub shards: Option<usize>,
     pub has_matrix: bool,
+    /// The filter of its `each` is under `hashes`.
+    pub has_hash: bool,
     pub required: bool,
     /// The workflow has a guard of its own on it, which a plan cannot see.
     pub may_skip: bool,
@@ -71,10 +73,35 @@ impl Job {
                 .collect();
             fields.extend(captured);
         }
+        if self.has_hash {
+            fields.push(HASH_FIELD);
+        }
         if self.shards.is_some() {
             fields.extend(["shard", "shards"]);
         }
         fields
+    }
+
+    /// One field would overwrite another of the same name.
+    pub(super) fn refuse_clashing_fields(
+        &self,
+        filters: &PerFilter<Filter>,
+    ) -> Result<(), Problem> {
+        let written = self.rows.iter().flat_map(|row| row.fields.keys());
+        let mut seen: BTreeSet<&str> = written.map(String::as_str).collect();
+        for name in self.generated_fields(filters) {
+            if !seen.insert(name) {
+                let message = format!(
+                    "the rows of `{}` would get the field `{name}` twice",
+                    self.name
+                );
+                return Err(self
+                    .place
+                    .problem(message)
+                    .help("rename the capture or the row's field"));
+            }
+        }
+        Ok(())
     }
 
     pub fn row_ids(&self) -> impl Iterator<Item = &str> {

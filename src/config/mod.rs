@@ -2,6 +2,7 @@
 
 mod file;
 mod filters_input;
+mod hashes;
 mod job_reader;
 mod jobs;
 mod order;
@@ -15,10 +16,11 @@ pub mod size;
 mod targets;
 mod test_reader;
 
-use std::rc::Rc;
+use std::{collections::BTreeSet, rc::Rc};
 
 use serde_json::Value as Json;
 
+pub use self::hashes::HASH_FIELD;
 use self::jobs::JobNames;
 pub use self::jobs::{Job, MAX_ROWS, Row};
 pub use self::output_names::Output;
@@ -47,6 +49,7 @@ pub struct Config {
     pub full: Option<Condition>,
     pub push: PushMode,
     pub size: SizeLimit,
+    pub hashes: BTreeSet<FilterId>,
     pub tests: Vec<Test>,
     pub names: Names,
     job_names: JobNames,

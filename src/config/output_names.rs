@@ -14,6 +14,7 @@ pub enum Output {
     Filter(FilterId),
     Count(FilterId),
     Files(FilterId),
+    Hash(FilterId),
     Composed(OutputId),
     Run(JobId),
     Matrix(JobId),
@@ -86,6 +87,9 @@ impl Config {
         for (id, filter) in self.filters.iter_enumerated() {
             names.push((format!("{}_count", filter.name), Output::Count(id)));
             names.push((format!("{}_files", filter.name), Output::Files(id)));
+            if self.hashes.contains(&id) {
+                names.push((format!("{}_hash", filter.name), Output::Hash(id)));
+            }
         }
         for (id, output) in self.outputs.iter_enumerated() {
             names.push((output.name.clone(), Output::Composed(id)));
@@ -102,7 +106,7 @@ impl Config {
 
     fn place_of(&self, output: Output) -> Option<&Place> {
         match output {
-            Output::Filter(id) | Output::Count(id) | Output::Files(id) => {
+            Output::Filter(id) | Output::Count(id) | Output::Files(id) | Output::Hash(id) => {
                 Some(&self.filters[id].place)
             }
             Output::Composed(id) => Some(&self.outputs[id].place),

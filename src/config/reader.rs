@@ -1,6 +1,6 @@
 //! From the config file's text to a `Config`.
 
-use std::sync::Arc;
+use std::{collections::BTreeSet, sync::Arc};
 
 use indexmap::IndexSet;
 
@@ -45,12 +45,13 @@ impl Config {
         let job_order = job_order(&jobs)?;
         note_relations(&mut jobs, &job_order, &routed);
 
-        let config = Self {
+        let mut config = Self {
             full: reader.optional_condition(file.full.as_ref())?,
             push: reader.push_mode(file.push.as_ref())?,
             size: reader.size(file.size.as_ref(), &mut paths)?,
             output_order: output_order(&outputs)?,
             job_order,
+            hashes: BTreeSet::new(),
             policies: Policies::CONFIG_FILE,
             filters,
             outputs,
@@ -60,6 +61,13 @@ impl Config {
             names,
             job_names,
         };
+        for node in file.hashes.items() {
+            let place = source.place(node.bytes.clone());
+            let name = node
+                .text()
+                .ok_or_else(|| place.problem("expected a filter"))?;
+            config.add_hash(&name, &place)?;
+        }
         config.check_output_names()?;
         Ok(config)
     }

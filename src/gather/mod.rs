@@ -4,4 +4,4 @@ pub mod definitions;
 pub mod packages;
 mod tracked;
 
-pub use self::tracked::with_tracked_files;
+pub use self::tracked::{hashes, with_tracked_files};

@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result};
 
-use crate::plan::{PlanError, Planner};
+use crate::plan::{Hashes, PlanError, Planner};
 use crate::repo::Snapshot;
 
 /// Runs `attempt`. If the planner turns out to need the tracked files, they are listed and it runs again.
@@ -18,4 +18,15 @@ pub fn with_tracked_files<'c, T>(
         }
         outcome => Ok(outcome?),
     }
+}
+
+/// The hashes that the config asks for.
+pub fn hashes<'c>(planner: &mut Planner<'c>, snapshot: &'c Snapshot) -> Result<Hashes> {
+    if planner.config.hashes.is_empty() {
+        return Ok(Hashes::default());
+    }
+    let files = snapshot
+        .entries()
+        .context("`hashes` needs the repository's files, and they cannot be listed")?;
+    Ok(Hashes::new(planner.track(files)?))
 }

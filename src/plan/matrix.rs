@@ -5,9 +5,9 @@ use std::collections::BTreeMap;
 use indexmap::IndexMap;
 use serde_json::{Map, Value as Json};
 
-use super::JobPlan;
 use super::rows::Value;
-use crate::config::Job;
+use super::{Hashes, JobPlan};
+use crate::config::{HASH_FIELD, Job};
 
 /// One row of the job's `matrix`, with the values that run in it together.
 struct Batch<'a> {
@@ -21,11 +21,17 @@ impl JobPlan {
         self.batches(job).len() * job.shards.unwrap_or(1)
     }
 
-    pub fn matrix(&self, job: &Job) -> Vec<Map<String, Json>> {
+    pub fn matrix(&self, job: &Job, hashes: &Hashes) -> Vec<Map<String, Json>> {
         let mut matrix = Vec::new();
         for batch in self.batches(job) {
             let mut fields = batch.fields_of_values(job);
             fields.extend(job.rows[batch.row].fields.clone());
+            if let Some(filter) = job.each.filter(|_| job.has_hash) {
+                fields.insert(
+                    HASH_FIELD.to_owned(),
+                    hashes.of_values(filter, &batch.values).into(),
+                );
+            }
             matrix.extend(sharded(fields, job.shards));
         }
         matrix

@@ -4,6 +4,7 @@ mod causes;
 mod config_tests;
 mod explain;
 mod full_run;
+mod hashes;
 mod limits;
 mod matches;
 mod matrix;
@@ -20,6 +21,7 @@ use serde_json::Value as Json;
 
 pub use self::causes::Cause;
 pub use self::full_run::{FullRun, OwnFiles};
+pub use self::hashes::Hashes;
 pub use self::limits::LONGEST_PASSABLE;
 pub use self::matches::Matches;
 pub use self::object::{FORMAT, PlanObject};

@@ -4,7 +4,7 @@ use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value as Json};
 
-use super::{FullRun, Plan};
+use super::{FullRun, Hashes, Plan};
 
 pub const FORMAT: u32 = 1;
 
@@ -32,11 +32,13 @@ pub struct PlanObject {
     /// What blocked each job that is blocked.
     #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
     pub blocked: IndexMap<String, String>,
+    #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
+    pub hashes: IndexMap<String, String>,
 }
 
 impl PlanObject {
     /// Every field, with those that are left out when they are empty.
-    pub const FIELDS: [&str; 12] = [
+    pub const FIELDS: [&str; 13] = [
         "ci-router",
         "full",
         "reason",
@@ -49,6 +51,7 @@ impl PlanObject {
         "optional",
         "may-skip",
         "blocked",
+        "hashes",
     ];
 }
 
@@ -59,7 +62,7 @@ pub struct Matrix {
 
 impl Plan<'_> {
     /// The object, but for the two commits, of which the planner knows nothing.
-    pub fn to_object(&self) -> PlanObject {
+    pub fn to_object(&self, hashes: &Hashes) -> PlanObject {
         let config = self.config;
         let mut object = PlanObject {
             format: FORMAT,
@@ -71,8 +74,13 @@ impl Plan<'_> {
                 .to_owned(),
             ..PlanObject::default()
         };
-        for (filter, &value) in config.filters.iter().zip(&self.variables.filters) {
-            object.filters.insert(filter.name.clone(), value);
+        for (id, filter) in config.filters.iter_enumerated() {
+            object
+                .filters
+                .insert(filter.name.clone(), self.variables.filters[id]);
+            if let Some(hash) = hashes.of_filter(id) {
+                object.hashes.insert(filter.name.clone(), hash);
+            }
         }
         for (output, &value) in config.outputs.iter().zip(&self.variables.outputs) {
             object.outputs.insert(output.name.clone(), value);
@@ -80,7 +88,7 @@ impl Plan<'_> {
         for (job, plan) in config.jobs.iter().zip(&self.jobs) {
             object.run.insert(job.name.clone(), plan.runs());
             if job.has_matrix {
-                let include = plan.matrix(job);
+                let include = plan.matrix(job, hashes);
                 object.matrix.insert(job.name.clone(), Matrix { include });
             }
             if let Some(veto) = &plan.veto {

@@ -13,6 +13,7 @@ mod examples;
 mod filters_input;
 mod full_runs;
 mod gate;
+mod hashes;
 mod histories;
 mod init;
 mod limits;
