@@ -84,6 +84,9 @@ impl Plan<'_> {
                 " value changed"
             ]);
         }
+        if reasons.is_empty() && job.is_needed && !job.is_routed {
+            return prose!["no job that needs it runs"];
+        }
         if reasons.is_empty() || job.is_routed {
             reasons.push(prose!["no changed path is routed to it"]);
         }

@@ -1,5 +1,6 @@
 //! A plan: what runs, and why.
 
+use foldhash::HashSet;
 use indexmap::IndexMap;
 
 use super::{Page, console::Console, sizes};
@@ -85,10 +86,11 @@ fn job_rows(plan: &Plan, id: JobId) -> Vec<Vec<Prose>> {
         rows.push(vec![code(label), decision, plan.explain_row(id, state)]);
     }
     if job.batches.is_some() {
-        let jobs = counted(planned.job_runs(job), "job");
+        let values: HashSet<_> = planned.selected().map(|row| &row.value).collect();
         let why = format!(
-            "{} of it, dealt into {jobs}",
-            counted(planned.selected().count(), "row")
+            "{} in {}",
+            counted(values.len(), "value"),
+            counted(planned.job_runs(job), "job")
         );
         rows.insert(
             0,
