@@ -76,7 +76,11 @@ impl Graph {
                 .filter_map(|&input| self.nodes.get_index_of(&Node::Input(input)))
                 .collect();
             for change in &changes[group.positions] {
-                let nodes = (!group.matched.has_wholly(ignore)).then(|| {
+                let nodes = (!group
+                    .matched
+                    .extent(ignore)
+                    .is_some_and(crate::pattern::matcher::Extent::includes_own_path))
+                .then(|| {
                     let mut nodes = inputs.clone();
                     self.entered_by(&change.path().to_str_lossy(), &mut nodes);
                     nodes
