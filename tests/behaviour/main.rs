@@ -34,9 +34,9 @@ mod submodules;
 #[path = "../support/mod.rs"]
 mod support;
 mod untrusted_text;
+mod vetoes;
 mod working_tree;
 mod working_tree_random;
-mod vetoes;
 
 use support::*;
 
