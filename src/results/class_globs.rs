@@ -39,16 +39,26 @@ impl ClassGlob {
 
     /// Pieces of text that every match holds. A `/` is none, as `**/` can match nothing.
     fn literals(&self) -> impl Iterator<Item = &str> {
-        let glob = &*self.test.class;
-        let outside_brackets = match (glob.find('['), glob.rfind(']')) {
-            (Some(open), Some(close)) if open < close => [&glob[..open], &glob[close + 1..]],
-            _ => [glob, ""],
-        };
-        outside_brackets
-            .into_iter()
+        outside_brackets(&self.test.class)
             .flat_map(|part| part.split(['*', '?', '/']))
             .filter(|literal| !literal.is_empty())
     }
+}
+
+/// The parts of a glob around its `[...]`, up to any `[` that is not closed.
+fn outside_brackets(glob: &str) -> impl Iterator<Item = &str> {
+    let mut rest = Some(glob);
+    std::iter::from_fn(move || {
+        let text = rest.take()?;
+        let Some((before, inside)) = text.split_once('[') else {
+            return Some(text);
+        };
+        let members = inside.strip_prefix(['!', '^']).unwrap_or(inside);
+        // A `]` that comes first is a member.
+        let members = members.strip_prefix(']').unwrap_or(members);
+        rest = members.split_once(']').map(|(_, after)| after);
+        Some(before)
+    })
 }
 
 /// Each glob is filed under its rarest literal, and tried only on a class that holds that.
@@ -89,5 +99,29 @@ impl ClassGlobs {
             .filter_map(|index| by_literal.get(&index))
             .flatten();
         candidates.any(|glob| glob.matches(&test.class))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(crate::seeded(2000))]
+
+        #[test]
+        fn the_index_never_changes_what_a_glob_matches(
+            glob in r"[ab/*?!\[\]]{0,7}",
+            classes in prop::collection::vec(r"[ab/!\[\]]{0,4}", 30),
+        ) {
+            let wildcard = Wildcard::new(&glob).unwrap();
+            let indexed = ClassGlob::new(TestName::new(&glob, "t")).unwrap();
+            let globs = ClassGlobs::new(vec![indexed]).unwrap();
+            for class in classes {
+                prop_assert_eq!(globs.contains(&TestName::new(&class, "t")), wildcard.matches(&class));
+            }
+        }
     }
 }

@@ -139,7 +139,7 @@ impl Baseline {
         })
     }
 
-    /// Each entry, with the tests of this run that it stands for.
+    /// Each entry, with the tests of this run that it stands for. Under no heading, a repeat is left out.
     fn resolve<'a>(&'a self, run: &'a Run) -> Vec<(&'a Entry, Vec<&'a TestId>)> {
         let mut named = run.tests_named(self.entries.iter().map(|entry| &entry.id.name));
         add_flattened_names(&mut named, run);
@@ -150,22 +150,32 @@ impl Baseline {
             .map(|entry| &entry.id)
             .collect();
 
-        let tests_of = |entry: &Entry| {
-            let namesakes = &named[&entry.id.name];
-            let Some((_, reach)) = entry.heading else {
-                return namesakes.clone();
+        // Where an entry's test went, if its name has just one test that no heading lists.
+        let mut moved_to = HashMap::default();
+        for (&name, tests) in &named {
+            let mut unlisted = tests.iter().filter(|&id| !under_headings.contains(id));
+            if let (Some(&only), None) = (unlisted.next(), unlisted.next()) {
+                moved_to.insert(name, only);
+            }
+        }
+
+        let mut resolved = Vec::new();
+        for entry in &self.entries {
+            let name = &entry.id.name;
+            let in_place = || run.tests.get_key_value(&entry.id).map(|(id, _)| id);
+            let tests = match entry.heading {
+                None => match named.remove(name) {
+                    Some(tests) => tests,
+                    None => continue,
+                },
+                Some((_, Reach::ThisSuiteOnly)) => Vec::from_iter(in_place()),
+                Some((_, Reach::FollowsMoves)) => {
+                    Vec::from_iter(in_place().or(moved_to.get(name).copied()))
+                }
             };
-            if let Some((id, _)) = run.tests.get_key_value(&entry.id) {
-                return vec![id];
-            }
-            let mut unlisted = namesakes.iter().filter(|&id| !under_headings.contains(id));
-            match (reach, unlisted.next(), unlisted.next()) {
-                (Reach::FollowsMoves, Some(&moved), None) => vec![moved],
-                _ => Vec::new(),
-            }
-        };
-        let entries = self.entries.iter();
-        entries.map(|entry| (entry, tests_of(entry))).collect()
+            resolved.push((entry, tests));
+        }
+        resolved
     }
 }
 
