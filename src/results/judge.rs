@@ -37,8 +37,11 @@ impl<'a> Evidence<'a> {
         let mut findings = judge.findings();
         findings.sort_unstable_by_key(|finding| (finding.kind, finding.id));
         mark_namesakes(&mut findings, head);
-        let proof = judge.proof();
-        Ok(Verdict { findings, proof })
+        Ok(Verdict {
+            findings,
+            proof: judge.proof(),
+            warning: judge.listing.warning,
+        })
     }
 
     pub fn protects_a_test(&self) -> bool {

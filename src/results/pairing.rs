@@ -4,6 +4,8 @@ use foldhash::HashMap;
 
 use super::{Run, Test, TestId, TestName};
 
+type ByName<'a> = HashMap<&'a TestName, Vec<&'a TestId>>;
+
 /// A test is the one with its name in the same suite. One that has no such partner may have moved, since
 /// files are renamed and some suites are named for their shard.
 pub struct Pairing<'a> {
@@ -15,9 +17,24 @@ pub struct Pairing<'a> {
 
 impl<'a> Pairing<'a> {
     pub fn new(head: &'a Run, other: &'a Run) -> Self {
-        let mut arrivals = only_in(head, other);
+        // One look-up for each test, as there can be hundreds of thousands.
+        let mut is_in_head = vec![false; other.tests.len()];
+        let mut arrivals: ByName = HashMap::default();
+        for id in head.tests.keys() {
+            match other.tests.get_index_of(id) {
+                Some(index) => is_in_head[index] = true,
+                None => arrivals.entry(&id.name).or_default().push(id),
+            }
+        }
+        let mut departures: ByName = HashMap::default();
+        for (id, is_in_head) in other.tests.keys().zip(is_in_head) {
+            if !is_in_head {
+                departures.entry(&id.name).or_default().push(id);
+            }
+        }
+
         let (mut moved, mut missing) = (HashMap::default(), Vec::new());
-        for (name, departed) in only_in(other, head) {
+        for (name, departed) in departures {
             let arrived = arrivals.remove(name).unwrap_or_default();
             // Among several, nothing says which became which. That is harmless only if they did alike.
             let status = |id: &TestId| {
@@ -43,14 +60,4 @@ impl<'a> Pairing<'a> {
         let in_place = self.other.tests.get(id);
         in_place.or_else(|| self.moved.get(id).copied())
     }
-}
-
-fn only_in<'a>(run: &'a Run, other: &Run) -> HashMap<&'a TestName, Vec<&'a TestId>> {
-    let mut by_name: HashMap<_, Vec<_>> = HashMap::default();
-    for id in run.tests.keys() {
-        if !other.tests.contains_key(id) {
-            by_name.entry(&id.name).or_default().push(id);
-        }
-    }
-    by_name
 }

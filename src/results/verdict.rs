@@ -1,6 +1,7 @@
 //! What `results` concludes.
 
 use super::{TestId, TestResult};
+use crate::text::problem::Problem;
 
 /// In the order in which they are shown. The red ones come first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -69,6 +70,7 @@ pub enum Proof {
 pub struct Verdict<'a> {
     pub findings: Vec<Finding<'a>>,
     pub proof: Proof,
+    pub warning: Option<Problem>,
 }
 
 impl Verdict<'_> {

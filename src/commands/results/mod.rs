@@ -51,9 +51,6 @@ pub fn run(args: &Args, console: &Console, outputs: Option<Outputs>) -> Result<E
         _ => false,
     };
     if !is_written {
-        if let Some(problem) = known.as_ref().and_then(|known| known.ambiguity(&head)) {
-            console.warning(&problem);
-        }
         render::show(console, &verdict, head.counts);
     }
 

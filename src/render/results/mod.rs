@@ -15,6 +15,9 @@ use crate::text::prose::{Prose, Tone, code, counted, prose};
 const MOST_ANNOTATED: usize = 10;
 
 pub fn show(console: &Console, verdict: &Verdict, counts: Counts) {
+    if let Some(problem) = &verdict.warning {
+        console.warning(problem);
+    }
     let mut page = Page::default();
     page.heading(heading(verdict));
     if let Some((advice, _)) = lack_of_proof(verdict.proof) {

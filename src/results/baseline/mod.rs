@@ -43,6 +43,8 @@ pub struct Listing<'a> {
     pub now_passing: HashSet<&'a TestId>,
     /// The entries that stand for no test.
     pub stale: HashSet<&'a TestId>,
+    /// Points at the first entry that stands for the tests of several suites.
+    pub warning: Option<Problem>,
 }
 
 /// How many of a test's cases may fail.
@@ -104,8 +106,14 @@ impl Baseline {
             if tests.is_empty() {
                 listing.stale.insert(&entry.id);
             }
-            if let Some((id, Outcome::Passed)) = worst(&tests, run) {
-                listing.now_passing.insert(id);
+            match worst(&tests, run) {
+                Some((id, Outcome::Passed)) => {
+                    listing.now_passing.insert(id);
+                }
+                Some((_, Outcome::Failed)) if tests.len() > 1 && listing.warning.is_none() => {
+                    listing.warning = Some(self.vague_entry(entry, tests.len()));
+                }
+                _ => {}
             }
             for id in tests {
                 let reach = entry.heading.map(|(_, reach)| reach);
@@ -121,22 +129,13 @@ impl Baseline {
         listing
     }
 
-    /// Points at the first entry that excuses failures in several suites, of which some may be new.
-    pub fn ambiguity(&self, run: &Run) -> Option<Problem> {
-        self.resolve(run).into_iter().find_map(|(entry, tests)| {
-            let is_failure = |id: &TestId| run.tests[id].result.outcome == Outcome::Failed;
-            if tests.len() < 2 || !tests.iter().any(|id| is_failure(id)) {
-                return None;
-            }
-            let line = self.source.text[entry.bytes.clone()].trim_end();
-            let start = entry.bytes.start;
-            let message = format!("this line excuses the tests of {} suites", tests.len());
-            let problem = self
-                .source
-                .place(start..start + line.len())
-                .problem(message);
-            Some(problem.help("run `--write-baseline` once, to record which of them fail"))
-        })
+    fn vague_entry(&self, entry: &Entry, suites: usize) -> Problem {
+        let line = self.source.text[entry.bytes.clone()].trim_end();
+        let start = entry.bytes.start;
+        self.source
+            .place(start..start + line.len())
+            .problem(format!("this line excuses the tests of {suites} suites"))
+            .help("run `--write-baseline` once, to record which of them fail")
     }
 
     /// Each entry, with the tests of this run that it stands for. Under no heading, a repeat is left out.
