@@ -1,6 +1,6 @@
 //! A run that proved nothing is never green.
 
-use crate::{results::*, *};
+use crate::results::*;
 
 /// A report of the tests `t0`, `t1` and so on: first those that pass, then those that end as `rest` says.
 fn report(passing: usize, total: usize, rest: &str) -> String {
