@@ -69,6 +69,7 @@ pub enum PlanError {
     NeedsTrackedFiles {
         job: String,
     },
+    TooManyRows(Problem),
     Invalid(Problem),
 }
 
@@ -126,7 +127,7 @@ impl<'c> Planner<'c> {
         let jobs = selection::select(&evidence)?;
 
         // 5. Refuse what GitHub could not run.
-        limits::check_rows(config, &jobs)?;
+        limits::check_rows(config, &jobs).map_err(PlanError::TooManyRows)?;
 
         Ok(Plan {
             config,
@@ -157,7 +158,7 @@ impl From<Problem> for PlanError {
 impl From<PlanError> for anyhow::Error {
     fn from(error: PlanError) -> Self {
         match error {
-            PlanError::Invalid(problem) => problem.into(),
+            PlanError::TooManyRows(problem) | PlanError::Invalid(problem) => problem.into(),
             lack => Problem::new(lack.to_string()).into(),
         }
     }
@@ -172,7 +173,7 @@ impl fmt::Display for PlanError {
                     "the job `{job}` has `each`, and the repository's files cannot be listed"
                 )
             }
-            Self::Invalid(problem) => problem.fmt(f),
+            Self::TooManyRows(problem) | Self::Invalid(problem) => problem.fmt(f),
         }
     }
 }
