@@ -1,141 +1,90 @@
-//! `check`: finds the ways in which routing rots. Each finding's id is a heading in `docs/checks.md`.
+//! `check`: finds the ways in which routing rots.
+//!
+//! Each check has an id, a file of that name, a line below, a heading in `docs/checks.md` and a test of that
+//! name. It asks its questions of a `Subject`, and returns the problems that it finds.
 
-mod gating;
-mod model;
-mod obedience;
-mod reachability;
-mod steps;
-mod tree;
-mod wiring;
+mod dead_pattern;
+mod dead_target;
+mod each_selects_all;
+mod finding;
+mod gate_not_always;
+mod gate_without_needs;
+mod hidden_failure;
+mod if_ignores_plan;
+mod invalid_workflow;
+mod job_not_in_gate;
+mod job_not_in_workflow;
+mod matrix_ignores_plan;
+mod narrowed_if;
+mod negated_filter;
+mod no_gate;
+mod no_read_permission;
+mod no_workflow;
+mod output_not_passed;
+mod path_trigger;
+mod pattern_trap;
+mod shadowed_route;
+mod skippable_need;
+mod subject;
+mod test_failed;
+mod unclaimed_files;
+mod ungated_job;
+mod unknown_output;
+mod unselectable_job;
+mod wrong_runner;
 
-use std::sync::Arc;
+pub use self::finding::{Finding, Findings};
+pub use self::subject::{Inputs, Subject};
+use crate::text::problem::{Problem, Severity};
 
-use anyhow::Result;
+type Check = (&'static str, fn(&Subject) -> Vec<Problem>);
 
-use crate::check::model::{Step, Workflow};
-use crate::plan::{OwnFiles, Planner};
-use crate::text::problem::{Problem, Severity, Source};
+const ERRORS: &[Check] = &[
+    // The config
+    ("test-failed", test_failed::check),
+    ("unselectable-job", unselectable_job::check),
+    // The planner
+    ("invalid-workflow", invalid_workflow::check),
+    ("wrong-runner", wrong_runner::check),
+    ("unknown-output", unknown_output::check),
+    ("output-not-passed", output_not_passed::check),
+    // The jobs
+    ("job-not-in-workflow", job_not_in_workflow::check),
+    ("if-ignores-plan", if_ignores_plan::check),
+    ("skippable-need", skippable_need::check),
+    ("matrix-ignores-plan", matrix_ignores_plan::check),
+    // The gate
+    ("no-gate", no_gate::check),
+    ("gate-not-always", gate_not_always::check),
+    ("gate-without-needs", gate_without_needs::check),
+    ("job-not-in-gate", job_not_in_gate::check),
+    ("ungated-job", ungated_job::check),
+    ("path-trigger", path_trigger::check),
+];
 
-pub struct Finding {
-    pub id: &'static str,
-    pub severity: Severity,
-    pub problem: Problem,
-}
+const WARNINGS: &[Check] = &[
+    // Patterns and routes
+    ("dead-pattern", dead_pattern::check),
+    ("pattern-trap", pattern_trap::check),
+    ("shadowed-route", shadowed_route::check),
+    ("dead-target", dead_target::check),
+    ("unclaimed-files", unclaimed_files::check),
+    // Conditions
+    ("negated-filter", negated_filter::check),
+    ("each-selects-all", each_selects_all::check),
+    // The workflow
+    ("no-workflow", no_workflow::check),
+    ("narrowed-if", narrowed_if::check),
+    ("hidden-failure", hidden_failure::check),
+    ("no-read-permission", no_read_permission::check),
+];
 
-#[derive(Default)]
-pub struct Findings(pub Vec<Finding>);
-
-impl Findings {
-    pub fn error(&mut self, id: &'static str, problem: Problem) {
-        self.0.push(Finding {
-            id,
-            severity: Severity::Error,
-            problem,
-        });
-    }
-
-    pub fn warning(&mut self, id: &'static str, problem: Problem) {
-        self.0.push(Finding {
-            id,
-            severity: Severity::Warning,
-            problem,
-        });
-    }
-
-    pub fn count(&self, severity: Severity) -> usize {
-        self.0
-            .iter()
-            .filter(|finding| finding.severity == severity)
-            .count()
-    }
-}
-
-/// A workflow that plans from the config, and the step in it that does so.
-#[derive(Clone, Copy)]
-struct Routed<'w> {
-    workflow: &'w Workflow,
-    planner: Step<'w>,
-}
-
-/// `config_files` is as in `OwnFiles`. It is empty for the `filters` input, whose workflow is not audited.
-pub fn audit<'c>(
-    planner: &mut Planner<'c>,
-    files: &'c [crate::tree::TreeEntry],
-    config_files: &[String],
-    workflows: &[Arc<Source>],
-) -> Result<Findings> {
-    let (config, config_file) = (planner.config, config_files.first());
-    planner.track(files)?;
+pub fn audit(subject: &Subject) -> Findings {
     let mut findings = Findings::default();
-    let mut parsed = Vec::new();
-    for source in workflows {
-        match Workflow::read(source) {
-            Ok(workflow) => parsed.push(workflow),
-            Err(problem) if source.text.contains("ci-router") => {
-                findings.error("invalid-workflow", problem)
-            }
-            Err(_) => {}
+    for (severity, checks) in [(Severity::Error, ERRORS), (Severity::Warning, WARNINGS)] {
+        for (id, check) in checks {
+            findings.add(id, severity, check(subject));
         }
     }
-    let as_routed = |workflow| {
-        Some(Routed {
-            workflow,
-            planner: Workflow::planner(workflow, config_file?)?,
-        })
-    };
-    let routed: Vec<Routed> = parsed.iter().filter_map(as_routed).collect();
-    let workflows = routed
-        .iter()
-        .map(|routed| routed.workflow.source.name.clone())
-        .collect();
-    let own_files = OwnFiles {
-        config: config_files.to_vec(),
-        workflows,
-    };
-
-    for failure in planner.failed_tests(&own_files)? {
-        findings.error("test-failed", failure);
-    }
-    reachability::unselectable_jobs(config, &mut findings);
-    reachability::negated_filters(config, &mut findings);
-    reachability::each_selects_all(config, &mut findings);
-    if let (Some(path), []) = (config_file, &routed[..]) {
-        let problem = Problem::new(format!(
-            "no workflow plans from {path}, so none was audited"
-        ));
-        findings.warning(
-            "no-workflow",
-            problem.help(
-                "add the README's planner job to a workflow, or correct the `config` input of the one there",
-            ),
-        );
-    }
-    // A workflow without a gate may use the filters alone, as long as some other runs the jobs.
-    let any_gate = routed.iter().any(|routed| routed.workflow.gate().is_some());
-    for &routed in &routed {
-        steps::check(routed, &mut findings);
-        wiring::reads(config, routed, &mut findings);
-        if routed.workflow.gate().is_some() {
-            wiring::plan_reaches_the_gate(routed, &mut findings);
-        }
-        if routed.workflow.gate().is_some() || !any_gate {
-            gating::check(config, routed, &mut findings);
-            obedience::check(config, routed, &mut findings);
-            reachability::skippable_needs(config, routed, &mut findings);
-        }
-    }
-    tree::check(planner.track(files)?, &own_files, &mut findings)?;
-    // Several readers of one broken output find the same fault.
-    let mut seen = foldhash::HashSet::default();
-    findings.0.retain(|Finding { problem, .. }| {
-        seen.insert((
-            problem.message.clone(),
-            problem
-                .place
-                .as_ref()
-                .map(|place| (place.source.name.clone(), place.bytes.start)),
-        ))
-    });
-    findings.0.sort_by_key(|finding| finding.severity);
-    Ok(findings)
+    findings
 }

@@ -5,12 +5,10 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use super::local::{ConfigArg, Local};
-use crate::check;
-use crate::commands::Exit;
-use crate::plan::Planner;
+use crate::check::Inputs;
+use crate::commands::{self, Exit};
+use crate::gather;
 use crate::render::console::Console;
-use crate::render::{self};
-use crate::text::problem::Severity;
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -30,20 +28,18 @@ pub struct Args {
 pub fn run(args: &Args, console: &Console) -> Result<Exit> {
     let local = Local::open()?;
     let (config, config_files) = local.config(&args.config)?;
-    let workflows = match &args.workflow[..] {
-        [] => local.workflows()?,
-        paths => paths
-            .iter()
-            .map(|path| local.read(path))
-            .collect::<Result<_>>()?,
-    };
+    let mut named = Vec::new();
+    for path in &args.workflow {
+        named.push((local.name_of(path), Ok(local.read(path)?)));
+    }
+    let workflows: Vec<String> = named.iter().map(|(name, _)| name.clone()).collect();
     let index = local.repository.index();
-    let findings = check::audit(
-        &mut Planner::new(&config),
-        index.entries()?,
-        &config_files,
-        &workflows,
-    )?;
-    render::check::show(console, &findings, config.tests.len())?;
-    Ok(Exit::green_if(findings.count(Severity::Error) == 0))
+    let inputs = Inputs {
+        config: &config,
+        config_files: &config_files,
+        files: index.entries()?,
+        definitions: &gather::definitions::read_from_disk(&local.root, named),
+        workflows: &workflows,
+    };
+    commands::check::run(&inputs, console)
 }

@@ -1,5 +1,6 @@
 //! What the command line and the action both run, once each has read its own arguments.
 
+pub mod check;
 pub mod gate;
 pub mod results;
 

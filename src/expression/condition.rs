@@ -7,7 +7,6 @@ use super::names::{GITHUB_PROPERTIES, Names, Variable};
 use super::parse::unwrapped;
 use super::tree::{Comparison, Expr, Function, Key, Kind, Value};
 use crate::event_name;
-use crate::index::FilterId;
 use crate::text::problem::{Place, Problem};
 
 #[derive(Clone, Debug)]
@@ -64,16 +63,6 @@ impl Condition {
             Ok(value) => Ok(value.as_boolean()),
             Err(problem) => Err(problem.at(&self.place)),
         }
-    }
-
-    /// The first filter that stands directly under a `!`.
-    pub fn negated_filter(&self, names: &Names) -> Option<FilterId> {
-        self.tree.walk().find_map(|part| match &part.kind {
-            Kind::Not(inner) if let Some(Variable::Filter(filter)) = names.variable(inner) => {
-                Some(filter)
-            }
-            _ => None,
-        })
     }
 }
 

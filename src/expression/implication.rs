@@ -1,31 +1,42 @@
-//! Whether one condition can hold without another.
+//! Whether one condition must hold when others do, judged by their `&&`, `||` and shared parts.
 
-use super::condition::Condition;
 use super::names::{Names, Variable};
 use super::tree::{Comparison, Expr, Kind};
 use crate::index::PerOutput;
 
+/// A proof that takes more steps counts as not found.
 const MAX_STEPS: usize = 2000;
 
-impl Condition {
-    /// True if `other` provably holds whenever this does, judged by their `&&`, `||` and shared parts.
-    pub fn implies(&self, other: &Self, names: &Names, outputs: &PerOutput<&Self>) -> bool {
-        let mut prover = Prover {
-            names,
-            outputs,
-            steps: 0,
-        };
-        prover.implies(&self.tree, &other.tree)
-    }
+pub struct Prover<'a> {
+    names: &'a Names,
+    /// The definition of each of the config's outputs.
+    outputs: PerOutput<&'a Expr>,
 }
 
-struct Prover<'a> {
-    names: &'a Names,
-    outputs: &'a PerOutput<&'a Condition>,
+struct Proof<'a> {
+    prover: &'a Prover<'a>,
     steps: usize,
 }
 
 impl<'a> Prover<'a> {
+    pub fn new(names: &'a Names, outputs: PerOutput<&'a Expr>) -> Self {
+        Self { names, outputs }
+    }
+
+    /// True if `goal` provably holds whenever all the facts do.
+    pub fn follows_from(&self, facts: &[&Expr], goal: &Expr) -> bool {
+        let mut proof = Proof {
+            prover: self,
+            steps: 0,
+        };
+        let follows = |part: &Expr| {
+            part.is_constant(true) || facts.iter().any(|fact| proof.implies(fact, part))
+        };
+        goal.conjuncts().iter().all(follows)
+    }
+}
+
+impl<'a> Proof<'a> {
     fn implies(&mut self, given: &Expr, goal: &Expr) -> bool {
         self.steps += 1;
         if self.steps > MAX_STEPS {
@@ -58,8 +69,8 @@ impl<'a> Prover<'a> {
     }
 
     fn definition(&self, expression: &Expr) -> Option<&'a Expr> {
-        match self.names.variable(expression)? {
-            Variable::Output(output) => Some(&self.outputs[output].tree),
+        match self.prover.names.variable(expression)? {
+            Variable::Output(output) => Some(self.prover.outputs[output]),
             _ => None,
         }
     }

@@ -1,7 +1,6 @@
 //! GitHub's expression language, as workflows and the config's conditions use it. Text is parsed once into
 //! an `Expr`, and every later question is put to that tree.
 
-mod borrowed;
 mod condition;
 mod evaluate;
 mod implication;
@@ -11,11 +10,10 @@ mod possibility;
 mod template;
 mod tree;
 
-pub use self::borrowed::{children, is_status_function, name_of, parse, path_of};
 pub use self::condition::{Condition, Truths};
 pub use self::evaluate::Scope;
+pub use self::implication::Prover;
 pub use self::names::{GITHUB_PROPERTIES, Names, Variable, is_name_character};
-pub use self::parse::unwrapped;
 pub use self::possibility::Possible;
 pub use self::template::Template;
 pub use self::tree::{Comparison, Expr, Function, Key, Kind, Value};

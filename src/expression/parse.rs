@@ -24,7 +24,7 @@ impl Expr {
 }
 
 /// An expression without the optional `${{ }}` around it.
-pub fn unwrapped(text: &str) -> &str {
+pub(super) fn unwrapped(text: &str) -> &str {
     let text = text.trim();
     let inner = text
         .strip_prefix("${{")
@@ -32,7 +32,7 @@ pub fn unwrapped(text: &str) -> &str {
     inner.unwrap_or(text).trim()
 }
 
-pub fn with_library(text: &str) -> Result<SpannedExpr<'_>, Problem> {
+fn with_library(text: &str) -> Result<SpannedExpr<'_>, Problem> {
     let operator_characters = text.matches(['&', '|', '=', '<', '>']).count();
     if text.len() > MAX_BYTES || operator_characters > 2 * MAX_OPERATORS {
         let message =

@@ -6,7 +6,7 @@ use super::Page;
 use super::console::Console;
 use crate::check::{Finding, Findings};
 use crate::text::problem::Severity;
-use crate::text::prose::{Tone, code, counted, prose};
+use crate::text::prose::{Prose, Tone, code, counted, prose};
 
 pub fn show(console: &Console, findings: &Findings, tests: usize) -> serde_json::Result<()> {
     let (errors, warnings) = (
@@ -14,12 +14,15 @@ pub fn show(console: &Console, findings: &Findings, tests: usize) -> serde_json:
         findings.count(Severity::Warning),
     );
     if let Console::Json = console {
-        let findings: Vec<Json> = findings.0.iter().map(to_json).collect();
+        let findings: Vec<Json> = findings.all().iter().map(to_json).collect();
         return console
             .json(&json!({ "errors": errors, "warnings": warnings, "tests": tests, "findings": findings }));
     }
     // Errors come last, next to the prompt.
-    for finding in findings.0[errors..].iter().chain(&findings.0[..errors]) {
+    for finding in findings
+        .of(Severity::Warning)
+        .chain(findings.of(Severity::Error))
+    {
         console.problem(finding.severity, Some(finding.id), &finding.problem);
     }
     let mut page = Page::default();
@@ -34,26 +37,29 @@ pub fn show(console: &Console, findings: &Findings, tests: usize) -> serde_json:
     if let Console::Runner { .. } = console {
         page.list(
             findings
-                .0
+                .all()
                 .iter()
-                .map(|finding| prose![code(finding.id), ": ", &finding.problem.message]),
+                .map(|finding| prose![code(finding.id), ": ", with_code(&finding.problem.message)]),
         );
     }
     console.page(&page);
     Ok(())
 }
 
-fn to_json(
-    Finding {
-        id,
-        severity,
-        problem,
-    }: &Finding,
-) -> Json {
+/// A message has its names in backticks.
+fn with_code(message: &str) -> Prose {
+    let pieces = message
+        .split('`')
+        .zip([Tone::Plain, Tone::Code].iter().cycle());
+    Prose::join(pieces.map(|(piece, tone)| tone.of(piece)), "")
+}
+
+fn to_json(finding: &Finding) -> Json {
+    let problem = &finding.problem;
     let place = problem.place.as_ref();
     json!({
-        "id": id,
-        "severity": severity.name(),
+        "id": finding.id,
+        "severity": finding.severity.name(),
         "message": problem.message,
         "help": problem.help,
         "file": place.map(|place| &place.source.name),

@@ -91,10 +91,17 @@ impl Definitions {
 
     /// Whether a workflow other than the running one is known to have a job with this id.
     pub fn has_job_elsewhere(&self, running: &str, id: &str) -> bool {
-        let others = self.workflow_paths().filter(|&path| path != running);
-        others
-            .filter_map(|path| self.workflow(path)?.ok())
-            .any(|workflow| workflow.job(id).is_some())
+        let mut others = self.workflow_paths().filter(|&path| path != running);
+        others.any(|path| self.has_job_in(path, id))
+    }
+
+    /// The first workflow that is known to have a job with this id.
+    pub fn workflow_with_job(&self, id: &str) -> Option<&str> {
+        self.workflow_paths().find(|path| self.has_job_in(path, id))
+    }
+
+    fn has_job_in(&self, path: &str, id: &str) -> bool {
+        matches!(self.workflow(path), Some(Ok(workflow)) if workflow.job(id).is_some())
     }
 
     /// The workflows that plan from this config, themselves or through what they use. One that only another

@@ -123,20 +123,17 @@ impl Workflow {
         found
     }
 
-    /// The ids of all the jobs that wait for one of `jobs`, directly or not, in lower case.
-    pub fn downstream<'w>(&self, jobs: impl IntoIterator<Item = Job<'w>>) -> IndexSet<String> {
+    /// The ids of all the jobs that wait for `job`, directly or not, in lower case.
+    pub fn downstream(&self, job: Job) -> IndexSet<String> {
         let mut dependants: HashMap<String, Vec<String>> = HashMap::default();
-        for job in self.jobs() {
-            for (needed, _) in job.needs() {
+        for other in self.jobs() {
+            for (needed, _) in other.needs() {
                 let entry = dependants.entry(needed.to_lowercase()).or_default();
-                entry.push(job.id().to_lowercase());
+                entry.push(other.id().to_lowercase());
             }
         }
         let mut found = IndexSet::new();
-        let mut pending: Vec<String> = jobs
-            .into_iter()
-            .map(|job| job.id().to_lowercase())
-            .collect();
+        let mut pending = vec![job.id().to_lowercase()];
         while let Some(id) = pending.pop() {
             let waiting = dependants.remove(&id).unwrap_or_default();
             found.extend(waiting.iter().cloned());

@@ -112,9 +112,15 @@ impl<'w> RouterStep<'w> {
                 Some(value) => step.trace(value),
                 None => Term::EMPTY,
             },
-            Entry::RunAction => step
-                .trace_variable(&format!("INPUT_{name}"))
-                .unwrap_or(Term::EMPTY),
+            Entry::RunAction => {
+                let spellings = [name.replace('-', "_"), name.to_owned()];
+                let mut variables = spellings
+                    .iter()
+                    .map(|name| step.trace_variable(&format!("INPUT_{name}")));
+                variables
+                    .find_map(|variable| variable)
+                    .unwrap_or(Term::EMPTY)
+            }
             Entry::RunGate => Term::Opaque(step.trace_all()),
         }
     }

@@ -86,6 +86,11 @@ impl<'w> RunJob<'w> {
         iter::successors(Some(self), |job| job.run.caller.as_deref())
     }
 
+    /// The job of the workflow that an event starts, through which this one runs.
+    pub fn outermost(&self) -> &Self {
+        self.with_callers().last().unwrap_or(self)
+    }
+
     /// The workflow of this repository that it calls, unless that is unreadable or is already running.
     pub fn called(&self) -> Option<Run<'w>> {
         let definitions = self.run.definitions;

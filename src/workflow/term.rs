@@ -117,6 +117,11 @@ impl<'w> Term<'w> {
         self.estimate(assume).truth()
     }
 
+    /// Whether a setting such as `continue-on-error` can be true.
+    pub fn may_be_on(&self) -> bool {
+        self.truth(&|_| None) != Some(false) && self.constant_text().as_deref() != Some("false")
+    }
+
     /// Its value as text, if it is the same in every run.
     pub fn constant_text(&self) -> Option<String> {
         let value = self.estimate(&|_| None).exactly()?;

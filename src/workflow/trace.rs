@@ -54,16 +54,15 @@ impl<'w> RunJob<'w> {
 
     /// What each of its outputs comes to, as a job that needs it sees them.
     pub fn trace_outputs(&self) -> Vec<Term<'w>> {
-        let called = self.called();
-        let declared = self.declared_outputs(called.as_ref()).into_iter();
+        let declared = self.declared_outputs().into_iter();
         let trace =
             |output: Value| Tracer::default().job_output(self, output.name(), &output.place());
         declared.flat_map(Value::entries).map(trace).collect()
     }
 
     /// Its `outputs`, or those of the workflow that it calls.
-    pub fn declared_outputs(&self, called: Option<&Run<'w>>) -> Option<Value<'w>> {
-        match called {
+    pub fn declared_outputs(&self) -> Option<Value<'w>> {
+        match self.called() {
             Some(called) => called
                 .workflow
                 .root()
@@ -157,6 +156,12 @@ impl Tracer {
         let mut trace = |part: &Expr| self.expression(scope, place, part);
         match &expression.kind {
             Kind::Literal(value) => Term::Constant(value.clone()),
+            Kind::Name(name)
+                if name == "needs"
+                    && let Some(job) = scope.job =>
+            {
+                Term::Needs(Box::new(job.clone()))
+            }
             Kind::Name(_) => self.access(scope, place, expression, &[]),
             Kind::Access(root, keys) => self.access(scope, place, root, keys),
             Kind::Not(inner) => Term::Not(Box::new(trace(inner))),
@@ -225,7 +230,6 @@ impl Tracer {
         names: &[&str],
     ) -> Option<(Term<'w>, usize)> {
         match (context, names) {
-            ("needs", []) => Some((Term::Needs(Box::new(scope.job?.clone())), 0)),
             ("needs" | "jobs", [id, "outputs", output, ..]) => {
                 let job = scope.run.job(id)?;
                 if let Some(reader) = scope.job.filter(|reader| !reader.needs_directly(id)) {
@@ -249,7 +253,7 @@ impl Tracer {
             let inputs = job.value.entries_of("with");
             return Term::Opaque(inputs.map(|input| self.value(job.scope(), input)).collect());
         }
-        let declared = job.declared_outputs(called.as_ref());
+        let declared = job.declared_outputs();
         let source = declared.and_then(|outputs| match &called {
             Some(called) => Some((called.scope(), outputs.at(&[output, "value"])?)),
             None => Some((job.scope(), outputs.get(output)?)),

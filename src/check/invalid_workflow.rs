@@ -1,0 +1,25 @@
+//! A workflow or an action that may hold part of the routing cannot be read.
+
+use super::Subject;
+use crate::text::problem::Problem;
+
+pub fn check(subject: &Subject) -> Vec<Problem> {
+    let definitions = subject.definitions;
+    let mut problems = Vec::new();
+    for path in &subject.audited {
+        if let Some(Err(problem)) = definitions.workflow(path) {
+            let source = problem.place.as_ref().map(|place| &place.source);
+            if source.is_none_or(|source| source.text.contains("ci-router")) {
+                problems.push(problem.clone());
+            }
+        }
+    }
+    for routed in &subject.routed {
+        let jobs = routed.expansion.jobs.iter();
+        let workflows = jobs.filter_map(|job| definitions.workflow(&job.called_path()?)?.err());
+        let steps = routed.expansion.steps.iter();
+        let actions = steps.filter_map(|step| definitions.action(&step.action_directory()?)?.err());
+        problems.extend(workflows.chain(actions).cloned());
+    }
+    problems
+}

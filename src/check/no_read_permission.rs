@@ -1,0 +1,60 @@
+//! The planner's token cannot read what the planner needs.
+
+use super::subject::{Routed, Subject};
+use crate::config::PushMode;
+use crate::text::problem::{Place, Problem};
+use crate::workflow::{Access, RunJob, Term};
+
+pub fn check(subject: &Subject) -> Vec<Problem> {
+    let mut problems = Vec::new();
+    for routed in &subject.routed {
+        let planner = &routed.planner.step.job;
+        if has_a_token_of_its_own(routed) {
+            continue;
+        }
+        if let Some(permissions) = denial(planner, "contents") {
+            let problem = permissions.problem(
+                "in a private repository, the planner cannot fetch with these permissions",
+            );
+            problems.push(problem.help("add `contents: read`"));
+        }
+        if subject.config.push == PushMode::LastSuccess
+            && routed.run.workflow.trigger("push").is_some()
+        {
+            // With no `permissions` at all, a new repository's token has `contents` but not `actions`.
+            let is_left_to_settings = planner
+                .with_callers()
+                .all(|job| job.permissions().is_none());
+            let unstated = is_left_to_settings.then(|| planner.value.key_place());
+            if let Some(place) = denial(planner, "actions").or(unstated) {
+                let problem = place.problem(
+                    "`push: last-success` cannot look up earlier runs without `actions: read`",
+                );
+                problems.push(
+                    problem
+                        .help("give the planner `permissions: { contents: read, actions: read }`"),
+                );
+            }
+        }
+    }
+    problems
+}
+
+fn has_a_token_of_its_own(routed: &Routed) -> bool {
+    let token = routed.planner.input("token");
+    token.walk().any(|part| match part {
+        Term::Context(path) => {
+            matches!(&path[..], [context, name] if context == "secrets" && name != "github_token")
+        }
+        Term::Output(_) => true,
+        _ => false,
+    })
+}
+
+/// The `permissions` that keep a job from a scope. A caller's limit those of the workflow that it calls.
+fn denial(job: &RunJob, scope: &str) -> Option<Place> {
+    let denied = job
+        .with_callers()
+        .find(|job| job.access(scope) == Some(Access::None))?;
+    Some(denied.permissions()?.key_place())
+}

@@ -1,0 +1,70 @@
+//! The events that start the workflows, as stand-ins to try the config on.
+
+use indexmap::IndexSet;
+use serde_json::Value as Json;
+
+use super::{Routed, Subject};
+use crate::config::PushMode;
+use crate::event_name::{self, sample_context};
+use crate::expression::Possible;
+use crate::workflow::Workflow;
+
+/// Stands for any branch that a pull request could come from.
+pub const TOPIC_BRANCH: &str = "<topic>";
+const DEFAULT_BRANCH: &str = "main";
+
+/// A `github` context for a pull request, and for each other event that starts one of the runs.
+pub fn samples(runs: &[Routed]) -> Vec<Json> {
+    let mut events = IndexSet::from([event_name::DEFAULT.to_owned()]);
+    for routed in runs {
+        events.extend(
+            routed
+                .run
+                .workflow
+                .triggers()
+                .into_iter()
+                .map(|(event, _)| event),
+        );
+    }
+    events.shift_remove("workflow_call");
+    let sample = |event: &String| sample_context(event, DEFAULT_BRANCH, DEFAULT_BRANCH);
+    events.iter().map(sample).collect()
+}
+
+impl Subject<'_> {
+    /// Examples of the branches on which a push starts the run, and `push: before` decides what is tested.
+    pub fn branches_compared_with_before(&self, routed: &Routed) -> Vec<String> {
+        let is_stated = self
+            .patterns()
+            .any(|entry| entry.place.source.text.contains("push: before"));
+        if !is_stated || self.config.push != PushMode::Before || routed.planner.has_input("base") {
+            return Vec::new();
+        }
+        let is_always_full = |branch: &String| {
+            let github = sample_context("push", branch, DEFAULT_BRANCH);
+            let full = self.config.full.as_ref();
+            full.is_some_and(|full| self.selection.possible(full, &github) == Possible::Only(true))
+        };
+        let mut branches = pushed_branches(routed.run.workflow);
+        branches.retain(|branch| !is_always_full(branch));
+        branches
+    }
+}
+
+fn pushed_branches(workflow: &Workflow) -> Vec<String> {
+    let Some(trigger) = workflow.trigger("push") else {
+        return Vec::new();
+    };
+    let has = |key| trigger.get(key).is_some();
+    if has("branches") {
+        let patterns = trigger.items_of("branches").filter_map(|item| item.text());
+        let included = patterns.filter(|pattern| !pattern.starts_with('!'));
+        included
+            .map(|pattern| pattern.replace('*', TOPIC_BRANCH))
+            .collect()
+    } else if (has("tags") || has("tags-ignore")) && !has("branches-ignore") {
+        Vec::new()
+    } else {
+        vec![DEFAULT_BRANCH.to_owned(), TOPIC_BRANCH.to_owned()]
+    }
+}
