@@ -7,15 +7,19 @@ mod dead_pattern;
 mod dead_target;
 mod each_selects_all;
 mod finding;
+mod gate_in_plan;
 mod gate_not_always;
 mod gate_without_needs;
 mod hidden_failure;
 mod if_ignores_plan;
+mod if_is_text;
 mod invalid_workflow;
 mod job_not_in_gate;
 mod job_not_in_workflow;
+mod job_outside_plan;
 mod matrix_ignores_plan;
 mod narrowed_if;
+mod native_filters;
 mod negated_filter;
 mod no_gate;
 mod no_read_permission;
@@ -23,14 +27,17 @@ mod no_workflow;
 mod output_not_passed;
 mod path_trigger;
 mod pattern_trap;
+mod planner_not_always;
 mod shadowed_route;
 mod skippable_need;
+mod skipped_after_gate;
 mod subject;
 mod test_failed;
 mod unclaimed_files;
 mod ungated_job;
 mod unknown_output;
 mod unselectable_job;
+mod widened_if;
 mod wrong_runner;
 
 pub use self::finding::{Finding, Findings};
@@ -46,19 +53,24 @@ const ERRORS: &[Check] = &[
     // The planner
     ("invalid-workflow", invalid_workflow::check),
     ("wrong-runner", wrong_runner::check),
+    ("native-filters", native_filters::check),
+    ("planner-not-always", planner_not_always::check),
     ("unknown-output", unknown_output::check),
     ("output-not-passed", output_not_passed::check),
     // The jobs
     ("job-not-in-workflow", job_not_in_workflow::check),
     ("if-ignores-plan", if_ignores_plan::check),
+    ("if-is-text", if_is_text::check),
     ("skippable-need", skippable_need::check),
     ("matrix-ignores-plan", matrix_ignores_plan::check),
     // The gate
     ("no-gate", no_gate::check),
     ("gate-not-always", gate_not_always::check),
     ("gate-without-needs", gate_without_needs::check),
+    ("gate-in-plan", gate_in_plan::check),
     ("job-not-in-gate", job_not_in_gate::check),
     ("ungated-job", ungated_job::check),
+    ("skipped-after-gate", skipped_after_gate::check),
     ("path-trigger", path_trigger::check),
 ];
 
@@ -74,7 +86,9 @@ const WARNINGS: &[Check] = &[
     ("each-selects-all", each_selects_all::check),
     // The workflow
     ("no-workflow", no_workflow::check),
+    ("job-outside-plan", job_outside_plan::check),
     ("narrowed-if", narrowed_if::check),
+    ("widened-if", widened_if::check),
     ("hidden-failure", hidden_failure::check),
     ("no-read-permission", no_read_permission::check),
 ];
