@@ -18,6 +18,7 @@ mod job_not_in_gate;
 mod job_not_in_workflow;
 mod job_outside_plan;
 mod matrix_ignores_plan;
+mod matrix_shape;
 mod narrowed_if;
 mod native_filters;
 mod negated_filter;
@@ -27,14 +28,18 @@ mod no_workflow;
 mod output_not_passed;
 mod path_trigger;
 mod pattern_trap;
+mod plan_too_large;
 mod planner_not_always;
+mod route_without_rows;
 mod shadowed_route;
 mod skippable_need;
 mod skipped_after_gate;
 mod subject;
 mod test_failed;
+mod too_many_rows;
 mod unclaimed_files;
 mod ungated_job;
+mod unknown_matrix_field;
 mod unknown_output;
 mod unselectable_job;
 mod widened_if;
@@ -50,6 +55,8 @@ const ERRORS: &[Check] = &[
     // The config
     ("test-failed", test_failed::check),
     ("unselectable-job", unselectable_job::check),
+    ("too-many-rows", too_many_rows::check),
+    ("plan-too-large", plan_too_large::check),
     // The planner
     ("invalid-workflow", invalid_workflow::check),
     ("wrong-runner", wrong_runner::check),
@@ -63,6 +70,7 @@ const ERRORS: &[Check] = &[
     ("if-is-text", if_is_text::check),
     ("skippable-need", skippable_need::check),
     ("matrix-ignores-plan", matrix_ignores_plan::check),
+    ("matrix-shape", matrix_shape::check),
     // The gate
     ("no-gate", no_gate::check),
     ("gate-not-always", gate_not_always::check),
@@ -80,6 +88,7 @@ const WARNINGS: &[Check] = &[
     ("pattern-trap", pattern_trap::check),
     ("shadowed-route", shadowed_route::check),
     ("dead-target", dead_target::check),
+    ("route-without-rows", route_without_rows::check),
     ("unclaimed-files", unclaimed_files::check),
     // Conditions
     ("negated-filter", negated_filter::check),
@@ -89,6 +98,7 @@ const WARNINGS: &[Check] = &[
     ("job-outside-plan", job_outside_plan::check),
     ("narrowed-if", narrowed_if::check),
     ("widened-if", widened_if::check),
+    ("unknown-matrix-field", unknown_matrix_field::check),
     ("hidden-failure", hidden_failure::check),
     ("no-read-permission", no_read_permission::check),
 ];
