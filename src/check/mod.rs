@@ -5,6 +5,7 @@
 
 mod dead_pattern;
 mod dead_target;
+mod dropped_push;
 mod each_selects_all;
 mod finding;
 mod gate_in_plan;
@@ -12,13 +13,16 @@ mod gate_not_always;
 mod gate_without_needs;
 mod hidden_failure;
 mod if_ignores_plan;
+mod if_is_no_guard;
 mod if_is_text;
+mod impossible_event;
 mod invalid_workflow;
 mod job_not_in_gate;
 mod job_not_in_workflow;
 mod job_outside_plan;
 mod matrix_ignores_plan;
 mod matrix_shape;
+mod missing_trigger;
 mod narrowed_if;
 mod native_filters;
 mod negated_filter;
@@ -32,6 +36,7 @@ mod plan_too_large;
 mod planner_not_always;
 mod route_without_rows;
 mod shadowed_route;
+mod shared_check_name;
 mod skippable_need;
 mod skipped_after_gate;
 mod subject;
@@ -93,6 +98,8 @@ const WARNINGS: &[Check] = &[
     // Conditions
     ("negated-filter", negated_filter::check),
     ("each-selects-all", each_selects_all::check),
+    ("impossible-event", impossible_event::check),
+    ("if-is-no-guard", if_is_no_guard::check),
     // The workflow
     ("no-workflow", no_workflow::check),
     ("job-outside-plan", job_outside_plan::check),
@@ -101,6 +108,9 @@ const WARNINGS: &[Check] = &[
     ("unknown-matrix-field", unknown_matrix_field::check),
     ("hidden-failure", hidden_failure::check),
     ("no-read-permission", no_read_permission::check),
+    ("missing-trigger", missing_trigger::check),
+    ("shared-check-name", shared_check_name::check),
+    ("dropped-push", dropped_push::check),
 ];
 
 pub fn audit(subject: &Subject) -> Findings {

@@ -1,0 +1,100 @@
+//! With `push: before`, a concurrency group can drop a push's run, and no later run covers its changes.
+
+use super::subject::{Routed, Subject};
+use crate::expression::Value as Evaluation;
+use crate::text::problem::Problem;
+use crate::workflow::{Term, Value};
+
+const HELP: &str = "give each push a group of its own, with `github.event.pull_request.number || github.sha`, or use `push: last-success`";
+
+pub fn check(subject: &Subject) -> Vec<Problem> {
+    let mut problems = Vec::new();
+    for routed in &subject.routed {
+        if subject.branches_compared_with_before(routed).is_empty() {
+            continue;
+        }
+        for setting in settings_that_drop(routed) {
+            let message = "a newer push can replace this run, and with `push: before` no run then covers its changes";
+            problems.push(setting.key_place().problem(message).help(HELP));
+        }
+    }
+    problems
+}
+
+/// The `concurrency` of the planner's and the planned jobs, and of the workflows that hold them.
+fn settings_that_drop<'a>(routed: &Routed<'a>) -> Vec<Value<'a>> {
+    let planned = routed.obeying().map(|planned| &planned.job);
+    let mut settings = Vec::new();
+    for job in routed.planner.step.job.with_callers() {
+        let setting = job.workflow.root().get("concurrency");
+        settings.extend(setting.filter(|&setting| can_drop(setting, |value| job.run.trace(value))));
+    }
+    for job in routed.planner.step.job.with_callers().chain(planned) {
+        let setting = job.value.get("concurrency");
+        settings.extend(setting.filter(|&setting| can_drop(setting, |value| job.trace(value))));
+    }
+    settings
+}
+
+/// A group keeps one waiting run and cancels the one before it, even without `cancel-in-progress`.
+fn can_drop<'a>(setting: Value<'a>, trace: impl Fn(Value<'a>) -> Term<'a>) -> bool {
+    let cancels = setting
+        .get("cancel-in-progress")
+        .is_some_and(|value| trace(value).truth(&on_a_push) != Some(false));
+    let keeps_all_waiting = setting
+        .get("queue")
+        .and_then(Value::text)
+        .is_some_and(|queue| queue == "max");
+    let group = trace(setting.get("group").unwrap_or(setting));
+    (cancels || !keeps_all_waiting) && !may_differ_between_pushes(&group)
+}
+
+fn may_differ_between_pushes(term: &Term) -> bool {
+    match term {
+        Term::Context(path) => matches!(
+            path.join(".").as_str(),
+            "github.sha"
+                | "github.run_id"
+                | "github.run_number"
+                | "github.event.after"
+                | "github.event.head_commit.id"
+        ),
+        // Each gives the first operand that settles it.
+        Term::Any(parts) | Term::All(parts) => {
+            let settling = matches!(term, Term::Any(_));
+            let last = parts
+                .iter()
+                .position(|part| truth_on_a_push(part) == Some(settling));
+            parts
+                .iter()
+                .take(last.map_or(parts.len(), |last| last + 1))
+                .any(may_differ_between_pushes)
+        }
+        _ => term.children().into_iter().any(may_differ_between_pushes),
+    }
+}
+
+/// The ref is not known, but is never empty.
+fn truth_on_a_push(term: &Term) -> Option<bool> {
+    match term {
+        Term::Context(path)
+            if ["github.ref", "github.ref_name"].contains(&path.join(".").as_str()) =>
+        {
+            Some(true)
+        }
+        _ => term.truth(&on_a_push),
+    }
+}
+
+fn on_a_push(term: &Term) -> Option<Evaluation> {
+    let Term::Context(path) = term else {
+        return None;
+    };
+    let path: Vec<&str> = path.iter().map(String::as_str).collect();
+    match path[..] {
+        ["github", "event_name"] => Some(Evaluation::String("push".to_owned())),
+        ["github", "head_ref" | "base_ref"]
+        | ["github", "event", "pull_request" | "number", ..] => Some(Evaluation::Null),
+        _ => None,
+    }
+}

@@ -1,0 +1,99 @@
+//! A job that can deploy or write has an `if` about the event, and a route selects it whatever that says.
+
+use super::subject::{Planned, Routed, Subject, tests_in};
+use crate::config::Config;
+use crate::expression::Expr;
+use crate::text::problem::Problem;
+use crate::workflow::{Access, Job};
+
+/// A workflow grants its other scopes to all its jobs without their being able to ship anything.
+const SHIPPING_SCOPES: [&str; 5] = ["contents", "deployments", "id-token", "packages", "pages"];
+
+pub fn check(subject: &Subject) -> Vec<Problem> {
+    let mut problems = Vec::new();
+    for routed in &subject.routed {
+        problems.extend(
+            routed
+                .obeying()
+                .filter_map(|planned| bypassed_guard(subject.config, routed, planned)),
+        );
+    }
+    problems
+}
+
+fn bypassed_guard<'a>(
+    config: &Config,
+    routed: &Routed<'a>,
+    planned: &Planned<'a>,
+) -> Option<Problem> {
+    let (settings, job) = (planned.settings, &planned.job);
+    let condition = settings
+        .condition
+        .as_ref()
+        .filter(|_| settings.only_if.is_none())?;
+    let guard = condition
+        .tree
+        .conjuncts()
+        .iter()
+        .find(|part| is_about_the_event(config, part))?;
+    let bypass = if settings.is_routed {
+        "a route"
+    } else if settings.each.is_some() {
+        "`each`"
+    } else if settings.is_needed {
+        "a job that needs it"
+    } else {
+        return None;
+    };
+    if job
+        .condition_parts()
+        .iter()
+        .any(|part| routed.is_extra(job, part))
+    {
+        return None;
+    }
+    let called = job
+        .called()
+        .map(|run| run.expand().jobs)
+        .unwrap_or_default();
+    let power = [job]
+        .into_iter()
+        .chain(&called)
+        .find_map(|job| power_of(**job))?;
+    let message = format!(
+        "`{}` has {power}, and {bypass} selects it even when `{}` is false",
+        settings.name,
+        guard.text()
+    );
+    Some(
+        condition
+            .place
+            .problem(message)
+            .help("`if` only adds a reason to run; move this to `only-if`, which blocks"),
+    )
+}
+
+fn is_about_the_event(config: &Config, part: &Expr) -> bool {
+    let mut tests = tests_in(part)
+        .into_iter()
+        .flat_map(|test| test.through_outputs(config));
+    tests.all(|test| {
+        let mut parts = test.expression.walk();
+        !test.expression.children().is_empty()
+            && parts.all(|part| config.names.variable(part).is_none())
+    })
+}
+
+fn power_of(job: Job) -> Option<&'static str> {
+    if job.value.get("environment").is_some() {
+        return Some("an environment");
+    }
+    let is_granted = job
+        .value
+        .entries_of("permissions")
+        .any(|level| Access::of(level) == Access::Write);
+    let can_ship = SHIPPING_SCOPES
+        .iter()
+        .any(|scope| job.access(scope) == Some(Access::Write));
+    (is_granted || can_ship).then_some("write permissions")
+}
