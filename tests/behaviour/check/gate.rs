@@ -1,0 +1,139 @@
+//! Findings about the gate.
+
+use super::*;
+
+#[test]
+fn no_gate() {
+    assert_reports!("no-gate", [Replace("command: gate", "command: check")]);
+    assert_sound(&[&[Replace("org/ci-router@v1", "./tools/router")]]);
+}
+
+#[test]
+fn gate_not_always() {
+    let step = |lines| [Replace("        with: { command", lines)];
+    assert_reports!(
+        "gate-not-always",
+        [Replace("    if: always()\n", "")],
+        [Replace("always()", "'!cancelled()'")],
+        [Replace("always()", "always() && github.ref != 'x'")],
+        [Replace(
+            "always()",
+            "always()\n    continue-on-error: ${{ vars.LENIENT }}"
+        )],
+        step("        continue-on-error: true\n        with: { command"),
+        step("        if: github.ref != 'x'\n        with: { command"),
+    );
+    assert_sound(&[
+        &[Replace("always()", "${{ (Always()) }}")],
+        &step("        if: always()\n        continue-on-error: false\n        with: { command"),
+    ]);
+}
+
+#[test]
+fn gate_without_needs() {
+    assert_reports!(
+        "gate-without-needs",
+        [Replace(", needs: '${{ toJSON(needs) }}'", "")],
+        [Replace("toJSON(needs)", "needs")],
+        [Replace("toJSON(needs)", "toJSON(needs.*.result)")],
+    );
+    assert_sound(&[
+        &[Replace("toJSON(needs)", "toJson( needs )")],
+        &[Replace("toJSON(needs)", "env.NEEDS")],
+    ]);
+}
+
+#[test]
+fn gate_in_plan() {
+    assert_reports!(
+        "gate-in-plan",
+        [Replace("  build: web", "  build: web\n  result: web")],
+        [Replace("  build: web", "  build: web\n  plan: web")],
+    );
+}
+
+#[test]
+fn job_not_in_gate() {
+    let dropped = Replace("[plan, lint, ", "[plan, ");
+    let after_gate = Replace(
+        "    steps: [run: lint]",
+        "    needs: result\n    if: always()",
+    );
+    assert_reports!("job-not-in-gate", [dropped], [dropped, after_gate]);
+    assert_sound(&[&[
+        dropped,
+        Replace("lint: true", "lint: { if: true, required: false }"),
+    ]]);
+}
+
+#[test]
+fn ungated_job() {
+    let added = Replace("  result:", "  extra: { needs: lint }\n  result:");
+    assert_reports!(
+        "ungated-job",
+        [added],
+        [Replace("[plan, lint, ", "[lint, ")]
+    );
+    assert_sound(&[&[added, Replace("build, test]", "build, test, extra]")]]);
+}
+
+#[test]
+fn skipped_after_gate() {
+    let deploy = Replace(
+        "  result:",
+        "  deploy:\n    needs: result\n    if: ${{ !cancelled() && needs.result.result == 'success' }}\n  result:",
+    );
+    let status = "!cancelled() && needs.result.result == 'success'";
+    assert_reports!(
+        "skipped-after-gate",
+        [Replace(
+            "  result:",
+            "  deploy: { needs: result }\n  result:"
+        )],
+        [
+            deploy,
+            Replace(status, "success() && github.ref == 'refs/heads/main'")
+        ],
+        [
+            deploy,
+            Replace("  deploy:", "  announce: { needs: deploy }\n  deploy:")
+        ],
+    );
+    assert_sound(&[&[deploy], &[deploy, Replace(status, "failure()")]]);
+}
+
+#[test]
+fn path_trigger() {
+    assert_reports!(
+        "path-trigger",
+        [Replace("pull_request:", "pull_request: { paths: [a] }")],
+        [Replace("pull_request:", "push: { paths-ignore: [a] }")],
+    );
+    assert_sound(&[&[Replace(
+        "pull_request:",
+        "pull_request: { branches: [main] }",
+    )]]);
+}
+
+#[test]
+fn hidden_failure() {
+    let lenient = Replace("    steps: [run: lint]", "    continue-on-error: true");
+    assert_reports!(
+        "hidden-failure",
+        [lenient],
+        [Replace(
+            "    steps: [run: lint]",
+            "    continue-on-error: ${{ github.event_name == 'push' }}"
+        )],
+    );
+    assert_sound(&[
+        &[
+            lenient,
+            Replace("lint: true", "lint: { if: true, required: false }"),
+        ],
+        &[Replace(
+            "    strategy:",
+            "    continue-on-error: ${{ matrix.id == 'slow' }}\n    strategy:",
+        )],
+    ]);
+}

@@ -1,0 +1,298 @@
+//! Findings about the planned jobs' `if`, `needs` and `strategy`.
+
+use super::*;
+
+const ROWS: &str = "${{ fromJSON(needs.plan.outputs.plan).matrix.test }}";
+const DEPLOY_WORKFLOW: Edit = File(".github/workflows/deploy.yml", "on: push\njobs:\n  e2e:\n");
+
+#[test]
+fn job_not_in_workflow() {
+    assert_reports!(
+        "job-not-in-workflow",
+        [Replace("  build: web", "  build: web\n  e2e: web")]
+    );
+    assert_sound(&[&[Replace("  lint:\n", "  LINT:\n")]]);
+}
+
+#[test]
+fn job_outside_plan() {
+    assert_reports!(
+        "job-outside-plan",
+        [
+            Replace("  build: web", "  build: web\n  e2e: web"),
+            DEPLOY_WORKFLOW
+        ]
+    );
+}
+
+#[test]
+fn if_ignores_plan() {
+    assert_reports!(
+        "if-ignores-plan",
+        [Replace("    if: needs.plan.outputs.build == 'true'\n", "")],
+        [Replace(".run.test", ".run.build")],
+        [Replace(
+            "    steps: [run: lint]",
+            "    if: github.ref == 'x'"
+        )],
+        [Replace("if: ${{ fromJSON", "if: ${{ !fromJSON")],
+        [Replace(" == 'true'", " != 'true'")],
+        [Replace(" == 'true'", "")],
+        [Replace(" == 'true'", " && !cancelled()")],
+        [Replace(" == 'true'", " == true")],
+        [Replace(".run.test", ".run.test == 'true'")],
+        [Replace(".run.test", ".run.test || true")],
+        [Replace(
+            "${{ fromJSON(needs.plan.outputs.plan).run.test",
+            "${{ (fromJSON(needs.plan.outputs.plan).run.test || true)"
+        )],
+        [Replace(".run.test", ".run.test || always()")],
+    );
+    assert_sound(&[
+        &[Replace(
+            "needs.plan.outputs.build == 'true'",
+            "fromJSON(needs.plan.outputs.build)",
+        )],
+        &[Replace(" == 'true'", " != 'false'")],
+        &[Replace(
+            "outputs.plan).run.test",
+            "outputs.plan || '{}').run.test",
+        )],
+        &[Replace("outputs.run_build", "outputs.run_build == 'true'")],
+        &[Replace(
+            "    steps: [run: lint]",
+            "    if: ${{ !cancelled() }}",
+        )],
+        &[
+            Replace("    steps: [run: lint]", "    if: vars.LINT"),
+            Replace("lint: true", "lint: { if: true, may-skip: true }"),
+        ],
+        // A script that is given the plan.
+        &[
+            Replace(
+                "steps.route.outputs.run_build",
+                "steps.script.outputs.build",
+            ),
+            Replace(
+                "org/ci-router@v1 }",
+                "org/ci-router@v1 }\n      - { id: script, env: { PLAN: '${{ steps.route.outputs.plan }}' } }",
+            ),
+        ],
+    ]);
+}
+
+#[test]
+fn if_is_text() {
+    let block = |start| Replace("    if: ${{ fromJSON", start);
+    assert_reports!(
+        "if-is-text",
+        [block("    if: |\n      ${{ fromJSON")],
+        [block("    if: ${{ !cancelled() }} && ${{ fromJSON")],
+        [Replace(
+            "    strategy:",
+            "    steps:\n      - if: ${{ needs.plan.outputs.build }} == 'true'\n    strategy:"
+        )],
+    );
+    assert_sound(&[
+        &[block("    if: >-\n      ${{ fromJSON")],
+        &[Replace(
+            "if: needs.plan.outputs.build",
+            "if: |\n      needs.plan.outputs.build",
+        )],
+        &[Replace("if: always()", "if: |\n      ${{ always() }}")],
+    ]);
+}
+
+#[test]
+fn narrowed_if() {
+    let guarded = Replace(".run.test", ".run.test && github.actor != 'bot'");
+    assert_reports!(
+        "narrowed-if",
+        [Replace(
+            ".run.test",
+            ".run.test && (github.ref == 'a' || vars.B)"
+        )],
+        [
+            guarded,
+            Replace("test: { ", "test: { only-if: github.actor != 'other', ")
+        ],
+        [
+            Replace("  result:", "  extra: { if: vars.EXTRA }\n  result:"),
+            Replace("build, test]", "build, test, extra]")
+        ],
+    );
+    assert_sound(&[
+        &[Replace(
+            ".run.test",
+            ".run.test && !cancelled() && needs.build.result != 'failure'",
+        )],
+        &[
+            guarded,
+            Replace("test: { ", "test: { only-if: github.actor != 'bot', "),
+        ],
+        &[
+            guarded,
+            Replace(
+                "build: web",
+                "build: { if: web, only-if: github.actor != 'bot' }",
+            ),
+        ],
+        &[guarded, Replace("test: { ", "test: { may-skip: true, ")],
+        &[guarded, Replace("test: { ", "test: { required: false, ")],
+    ]);
+}
+
+#[test]
+fn widened_if() {
+    let widened = Replace(".run.test", ".run.test || github.event_name == 'push'");
+    assert_reports!("widened-if", [widened]);
+    assert_sound(&[&[widened, Replace("test: { ", "test: { required: false, ")]]);
+}
+
+#[test]
+fn skippable_need() {
+    let apart = Replace("needs: build, ", "");
+    let routed_together = Replace("[test/unit]", "[test/unit, build]");
+    let blockable = Replace(
+        "build: web",
+        "build: { if: web, only-if: github.actor != 'bot' }",
+    );
+    assert_reports!(
+        "skippable-need",
+        [apart],
+        [apart, routed_together, blockable],
+        [
+            BUILD_HAS_ROWS,
+            Replace("  build: web", "  build: { matrix: [if: web] }")
+        ],
+        [
+            Replace("  result:", "  extra: { needs: build }\n  result:"),
+            Replace("build, test]", "build, test, extra]")
+        ],
+        [
+            Replace("  result:", "  pre: { if: github.ref == 'x' }\n  result:"),
+            Replace("build, test]", "build, test, pre]"),
+            Replace("[plan, build]", "[plan, build, pre]"),
+        ],
+        [
+            Replace("build: web", "build: { if: web, may-skip: true }"),
+            Replace(" == 'true'", " == 'true' && vars.BUILD")
+        ],
+        // Through a job that survives the skip.
+        [
+            apart,
+            Replace("[plan, build]", "[plan, lint]"),
+            Replace(
+                "    steps: [run: lint]",
+                "    needs: build\n    if: always()"
+            )
+        ],
+    );
+    assert_sound(&[
+        &[blockable],
+        &[apart, routed_together],
+        &[
+            apart,
+            routed_together,
+            blockable,
+            Replace("test: { ", "test: { only-if: github.actor != 'bot', "),
+        ],
+        &[
+            apart,
+            Replace("if: ${{ fromJSON", "if: ${{ !cancelled() && fromJSON"),
+        ],
+        &[apart, Replace("test: { ", "test: { may-skip: true, ")],
+        &[Replace("    needs: plan\n", "    needs: [plan, lint]\n")],
+        &[
+            apart,
+            Replace("run: [test/unit]", "run: []"),
+            Replace("test: { ", "test: { if: web && !full, "),
+            Replace("build: web", "build: wide"),
+            Replace("\nroutes:", "\noutputs: { wide: web || full }\nroutes:"),
+        ],
+    ]);
+}
+
+#[test]
+fn matrix_ignores_plan() {
+    assert_reports!("matrix-ignores-plan", [Replace(ROWS, "{ id: [unit] }")]);
+    assert_sound(&[
+        &[Replace(
+            "outputs.plan).matrix.test",
+            r#"outputs.plan || '{"matrix":{"test":{}}}').matrix.test"#,
+        )],
+        // One batch needs no matrix.
+        &[
+            Replace("    strategy:\n      matrix: ", "    env:\n      ROW: "),
+            Replace(".matrix.test", ".matrix.test.include[0].id"),
+        ],
+    ]);
+}
+
+#[test]
+fn matrix_shape() {
+    let under = |lines| Replace("      matrix: ${{", lines);
+    let list = Replace(".matrix.test", ".matrix.test.include");
+    assert_reports!(
+        "matrix-shape",
+        [under("      matrix:\n        include: ${{")],
+        [under("      matrix:\n        row: ${{")],
+        [list],
+        [
+            list,
+            under("      matrix:\n        os: [linux, macos]\n        include: ${{")
+        ],
+        [
+            Replace(ROWS, "${{ needs.plan.outputs.rows }}"),
+            Replace(
+                "    outputs:\n",
+                "    outputs:\n      rows: ${{ steps.route.outputs.matrix_test }}\n"
+            ),
+        ],
+    );
+    assert_sound(&[
+        &[list, under("      matrix:\n        include: ${{")],
+        &[
+            list,
+            under("      matrix:\n        os: [linux, macos]\n        row: ${{"),
+        ],
+    ]);
+}
+
+#[test]
+fn unknown_matrix_field() {
+    let named = |name| Replace("    strategy:\n", name);
+    let as_axis = [
+        Replace("      matrix: ${{", "      matrix:\n        row: ${{"),
+        Replace(".matrix.test", ".matrix.test.include"),
+    ];
+    assert_reports!(
+        "unknown-matrix-field",
+        [named("    name: ${{ matrix.jdk }}\n    strategy:\n")],
+        [named("    steps: [if: matrix.shard == 0]\n    strategy:\n")],
+        [
+            as_axis[0],
+            as_axis[1],
+            named("    name: ${{ matrix.row.name }}\n    strategy:\n")
+        ],
+    );
+    assert_sound(&[
+        &[
+            named("    name: ${{ matrix.jdk }}\n    strategy:\n"),
+            Replace("id: slow", "{ id: slow, JDK: 21 }"),
+        ],
+        &[
+            as_axis[0],
+            as_axis[1],
+            named("    name: ${{ matrix.row.id }}\n    strategy:\n"),
+        ],
+        &[
+            named(
+                "    name: ${{ matrix.app }} ${{ matrix.shard }} ${{ matrix.hash }}\n    strategy:\n",
+            ),
+            Replace("test: { ", "test: { each: apps, shards: 2, "),
+            Replace("\nroutes:", "\n  apps: '<app>/a'\nhashes: [apps]\nroutes:"),
+            NO_TESTS,
+        ],
+    ]);
+}
