@@ -1,21 +1,42 @@
 //! Seeded repositories, filters and test reports.
 
-use std::io::{BufWriter, Write};
+use std::{
+    fs,
+    hash::{DefaultHasher, Hash, Hasher},
+    io::{BufWriter, Write},
+    path::Path,
+    sync::Arc,
+    time::Duration,
+};
 
 use fastrand::Rng;
 
-use crate::support::Repo;
+use crate::support::{Repo, Step};
 
+const CONFIG: &str = ".github/ci-router.yml";
+
+#[derive(Clone, Copy, Hash)]
 pub struct Shape {
     pub files: usize,
     pub file_bytes: usize,
     /// After the first, which adds every file.
     pub commits: usize,
     pub files_per_commit: usize,
+    /// In its config.
+    pub filters: usize,
 }
 
+/// About the size of apache/paimon.
+pub const TYPICAL: Shape = Shape {
+    files: 7000,
+    file_bytes: 8000,
+    commits: 5000,
+    files_per_commit: 6,
+    filters: 10,
+};
+
 /// A hundred packages, with about ten files in a directory.
-fn path(file: usize) -> String {
+pub fn path(file: usize) -> String {
     let (package, number) = (file % 100, file / 100);
     let kind = ["ts", "ts", "test.ts", "json", "md", "css", "py"][number % 7];
     let area = ["src/main", "src/main", "src/generated", "test", "docs"][number / 10 % 5];
@@ -38,43 +59,92 @@ fn text(random: &mut Rng, bytes: usize) -> String {
     text
 }
 
+/// A repository whose `main` has this shape, with only its config on disk. `topic` changes three more files, and
+/// `merge` is its test merge.
 pub fn repository(shape: Shape) -> Repo {
-    let mut random = Rng::with_seed(1);
-    let mut stream = Vec::new();
-    for commit in 0..=shape.commits {
-        write!(
-            stream,
-            "commit refs/heads/main\ncommitter t <t@example.com> {} +0000\ndata 0\n",
-            1_700_000_000 + commit
-        )
-        .unwrap();
-        let count = if commit == 0 {
-            shape.files
-        } else {
-            shape.files_per_commit
+    kept(("repository", shape), |repo| import(repo, shape))
+}
+
+/// The same, with all of `main` on disk.
+pub fn checked_out(shape: Shape) -> Repo {
+    kept(("checked out", shape), |repo| {
+        import(repo, shape);
+        repo.git(&["checkout", "-q", "-f", "main"]);
+        // Git distrusts the index's record of a file written in the same second.
+        std::thread::sleep(Duration::from_secs(2));
+        repo.git(&["update-index", "--really-refresh"]);
+    })
+}
+
+/// Building takes longer than timing, so repositories stay in Cargo's directory until this file changes.
+fn kept(key: impl Hash, build: impl FnOnce(&Repo)) -> Repo {
+    let mut hasher = DefaultHasher::new();
+    (key, include_str!("fixtures.rs")).hash(&mut hasher);
+    let scratch = Path::new(env!("CARGO_TARGET_TMPDIR"));
+    let path = scratch.join(format!("repository-{:x}", hasher.finish()));
+    let home = Arc::new(tempfile::tempdir_in(scratch).unwrap());
+    if !path.exists() {
+        let unfinished = Repo {
+            path: home.path().join("unfinished"),
+            home: Arc::clone(&home),
         };
-        for index in 0..count {
-            let file = if count == shape.files {
-                index
-            } else {
-                random.usize(..shape.files)
-            };
-            let contents =
-                text(&mut Rng::with_seed(file as u64), shape.file_bytes) + &commit.to_string();
-            write!(
-                stream,
-                "M 100644 inline {}\ndata {}\n{contents}\n",
-                path(file),
-                contents.len()
-            )
-            .unwrap();
+        fs::create_dir(&unfinished.path).unwrap();
+        unfinished.git(&["init", "-q", "-b", "main", "--template="]);
+        unfinished.git(&["config", "uploadpack.allowFilter", "true"]);
+        build(&unfinished);
+        fs::rename(unfinished.path, &path).unwrap();
+    }
+    // This is where a server looks for it.
+    fs::create_dir(home.path().join("org")).unwrap();
+    std::os::unix::fs::symlink(&path, home.path().join("org/repo")).unwrap();
+    Repo { path, home }
+}
+
+fn import(repo: &Repo, shape: Shape) {
+    let mut random = Rng::with_seed(1);
+    let edit = |file: usize, commit: usize| {
+        let contents = text(&mut Rng::with_seed(file as u64), shape.file_bytes);
+        file_command(&path(file), &format!("{contents}{commit}"))
+    };
+    let mut stream = commit_command("main", 0) + &file_command(CONFIG, &config(shape.filters));
+    stream.extend((0..shape.files).map(|file| edit(file, 0)));
+    for commit in 1..=shape.commits {
+        stream += &commit_command("main", commit);
+        if shape.files_per_commit == shape.files {
+            stream.extend((0..shape.files).map(|file| edit(file, commit)));
+        } else {
+            let files = (0..shape.files_per_commit).map(|_| random.usize(..shape.files));
+            stream.extend(files.map(|file| edit(file, commit)));
         }
     }
-    let repo = Repo::new();
-    repo.git_with_input(&["fast-import", "--quiet"], &stream);
+    let last = shape.commits + 1;
+    let topic: String = (0..3).map(|file| edit(file, last)).collect();
+    stream += &(commit_command("topic", last) + "from refs/heads/main\n" + &topic);
+    stream += &commit_command("merge", last);
+    stream += &format!("from refs/heads/main\nmerge refs/heads/topic\n{topic}");
+
+    repo.git_with_input(&["fast-import", "--quiet"], stream.as_bytes());
     // As on a server, and in a clone: the newest objects are the whole ones.
     repo.git(&["repack", "-adfq"]);
-    repo
+    repo.write(CONFIG, config(shape.filters));
+}
+
+fn commit_command(branch: &str, number: usize) -> String {
+    let time = 1_700_000_000 + number;
+    format!("commit refs/heads/{branch}\ncommitter t <t@example.com> {time} +0000\ndata 0\n")
+}
+
+fn file_command(path: &str, contents: &str) -> String {
+    format!(
+        "M 100644 inline {path}\ndata {}\n{contents}\n",
+        contents.len()
+    )
+}
+
+/// A push of the last commits of `main`, with this many filters as its input.
+pub fn push_of(repo: &Repo, commits: usize, filter_count: usize) -> Step {
+    let before = repo.id(&format!("main~{commits}"));
+    Step::push("main", &before, &repo.id("main")).input("filters", &filters(filter_count))
 }
 
 /// Filters of five patterns each, two of them extglobs. Every tenth has one that applies at any depth.
@@ -109,7 +179,7 @@ pub fn reports(files: usize) -> Repo {
     let log = text(&mut Rng::with_seed(1), 2350).replacen("= ", "&lt; ", 4);
     for file in 0..files {
         let mut xml =
-            BufWriter::new(std::fs::File::create(repo.path.join(format!("{file}.xml"))).unwrap());
+            BufWriter::new(fs::File::create(repo.path.join(format!("{file}.xml"))).unwrap());
         write!(
             xml,
             "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuite name=\"suite{file}\">"

@@ -2,6 +2,7 @@
 
 use std::{
     cell::Cell,
+    path::Path,
     process::{Command, Stdio},
     time::{Duration, Instant},
 };
@@ -31,7 +32,7 @@ pub struct Timer {
 }
 
 impl Timer {
-    pub fn command(&self, program: &str) -> Command {
+    pub fn command(&self, program: &Path) -> Command {
         let Some(file) = &self.memory_file else {
             return Command::new(program);
         };
@@ -59,22 +60,18 @@ impl Timer {
     }
 }
 
-/// The first contender is ours.
-pub fn race<const N: usize>(work: &str, rounds: usize, contenders: [Contender; N]) {
-    let weighing = Timer {
-        memory_file: Some(tempfile::NamedTempFile::new().unwrap()),
-        ..Timer::default()
-    };
-    let answer = (contenders[0].run)(&weighing);
-    let kibibytes: f64 = std::fs::read_to_string(weighing.memory_file.unwrap())
-        .unwrap()
-        .trim()
-        .parse()
-        .unwrap();
+/// A contender that takes longer than this is run once, to keep the whole benchmark short.
+const SLOW: Duration = Duration::from_secs(2);
 
-    let mut times = [const { Vec::new() }; N];
+/// The first contender is ours.
+pub fn race(work: &str, rounds: usize, contenders: &[Contender]) {
+    let (answer, megabytes) = weigh(&contenders[0]);
+    let mut times = vec![Vec::new(); contenders.len()];
     for _ in 0..rounds {
         for (contender, times) in contenders.iter().zip(&mut times) {
+            if times.first().is_some_and(|&time| time > SLOW) {
+                continue;
+            }
             let timer = Timer::default();
             let theirs = (contender.run)(&timer);
             assert!(
@@ -85,24 +82,43 @@ pub fn race<const N: usize>(work: &str, rounds: usize, contenders: [Contender; N
             times.push(timer.elapsed.get());
         }
     }
-    let medians = times.map(|mut times| {
-        times.sort();
-        times[rounds / 2].as_secs_f64() * 1000.0
-    });
-    let mut ours = format!(
-        "| {work} | {:.1} ms | {:.0} MB |",
-        medians[0],
-        kibibytes * 1024.0 / 1e6
-    );
-    if N == 1 {
-        println!("{ours} | | |");
+
+    let medians: Vec<f64> = times.into_iter().map(median_milliseconds).collect();
+    let mut first_cells = format!("| {work} | {} | {megabytes:.0} MB |", shown(medians[0]));
+    if contenders.len() == 1 {
+        println!("{first_cells} | | |");
     }
-    for (peer, median) in contenders.iter().zip(medians).skip(1) {
+    for (peer, &median) in contenders.iter().zip(&medians).skip(1) {
+        let ratio = median / medians[0];
         println!(
-            "{ours} {} | {median:.1} ms | {:.1} |",
+            "{first_cells} {} | {} | {ratio:.2} |",
             peer.name,
-            median / medians[0]
+            shown(median)
         );
-        ours = "| | | |".to_owned();
+        first_cells = "| | | |".to_owned();
     }
+}
+
+/// The contender's answer, and its peak memory.
+fn weigh(contender: &Contender) -> (Option<String>, f64) {
+    let timer = Timer {
+        memory_file: Some(tempfile::NamedTempFile::new().unwrap()),
+        ..Timer::default()
+    };
+    let answer = (contender.run)(&timer);
+    let kibibytes = std::fs::read_to_string(timer.memory_file.unwrap()).unwrap();
+    (
+        answer,
+        kibibytes.trim().parse::<f64>().unwrap() * 1024.0 / 1e6,
+    )
+}
+
+fn median_milliseconds(mut times: Vec<Duration>) -> f64 {
+    times.sort();
+    times[times.len() / 2].as_secs_f64() * 1000.0
+}
+
+fn shown(milliseconds: f64) -> String {
+    let decimals = usize::from(milliseconds < 10.0);
+    format!("{milliseconds:.decimals$} ms")
 }

@@ -1,0 +1,91 @@
+//! Plans that have to ask a server.
+
+use std::{process::Command, time::Duration};
+
+use serde_json::json;
+
+use crate::contenders::{Bench, action};
+use crate::fixtures::{self, push_of};
+use crate::support::{Repo, Server, Step};
+use crate::timing::Contender;
+
+const DELAY: Duration = Duration::from_millis(50);
+
+pub fn fetch(bench: &Bench) {
+    let origin = fixtures::repository(fixtures::TYPICAL);
+    let server = Server::start(&origin);
+    let url = format!("{}/org/repo", server.url);
+    let step = push_of(&origin, 5, 10)
+        .server(&server)
+        .input("list-files", "json");
+
+    let shallow = origin.no_checkout();
+    shallow.git(&["clone", "-q", "--depth=1", "--no-checkout", &url, "."]);
+    // The peer fetches into the checkout, so each run gets its own.
+    let fresh = || copy_of(&shallow);
+    let work = "Push of 5 commits, from a depth-1 checkout";
+    bench.race(
+        work,
+        11,
+        |ours| action(ours, &step, &fresh),
+        bench.dorny(&step, &fresh),
+    );
+
+    let empty = || origin.no_checkout();
+    let clone = Contender::new("full clone and diff", |timer| {
+        let script = format!("git clone -q {url} . && git diff --name-status HEAD~5 HEAD");
+        let mut shell = timer.command("sh".as_ref());
+        timer.run(shell.args(["-c", &script]).current_dir(empty().path));
+        None
+    });
+    let work = "Push of 5 commits, with no checkout";
+    bench.race(work, 3, |ours| action(ours, &step, &empty), [clone]);
+}
+
+fn copy_of(checkout: &Repo) -> Repo {
+    let copy = checkout.no_checkout();
+    let mut command = Command::new("cp");
+    command
+        .arg("-al")
+        .arg(checkout.path.join(".git"))
+        .arg(&copy.path);
+    assert!(command.status().unwrap().success());
+    copy
+}
+
+/// A small pull request, which dorny/paths-filter answers with one call to the API.
+pub fn delay(bench: &Bench) {
+    let origin = fixtures::repository(fixtures::TYPICAL);
+    let server = Server::start(&origin);
+    let (merge, base, head) = (origin.id("merge"), origin.id("main"), origin.id("topic"));
+    let changed = origin.git(&["diff", "--name-only", &base, &merge]);
+    let as_file = |path| json!({ "filename": path, "status": "modified" });
+    server.state().api_answer = json!(Vec::from_iter(changed.lines().map(as_file))).to_string();
+
+    let url = crate::delay::delayed(&server.url, DELAY);
+    let with_config = Step::pull_request(&merge, &base, &head)
+        .env("GITHUB_SERVER_URL", &url)
+        .env("GITHUB_API_URL", format!("{url}/api/v3"))
+        .input("token", "token");
+    let with_filters = with_config.clone().input("filters", &fixtures::filters(10));
+    let with_sizes = with_filters.clone().input("max-file-size", "1 MiB");
+
+    let empty = || origin.no_checkout();
+    let shallow = origin.checkout(&merge);
+    let checked_out = || shallow.clone();
+    let cases: [(&str, &Step, &dyn Fn() -> Repo); 4] = [
+        ("no checkout, `filters`", &with_filters, &empty),
+        ("no checkout, `filters`, sizes checked", &with_sizes, &empty),
+        ("no checkout, a config, sizes checked", &with_config, &empty),
+        (
+            "depth-1 checkout, a config, sizes checked",
+            &with_config,
+            &checked_out,
+        ),
+    ];
+    for (case, step, workspace) in cases {
+        let work = format!("Pull request of 3 files, 50 ms a request: {case}");
+        let dorny = bench.dorny(&with_filters, &empty);
+        bench.race(&work, 9, |ours| action(ours, step, workspace), dorny);
+    }
+}
