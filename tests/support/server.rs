@@ -180,9 +180,11 @@ fn serve(stream: impl Read + Write, state: &Mutex<State>, root: &Path) -> io::Re
                 Vec::new(),
             ),
             Some(Fault::Body(body)) => (200, String::new(), body.clone()),
-            _ if request.target.contains("/repos/") => {
-                (200, String::new(), api_answer.into_bytes())
-            }
+            _ if request.target.contains("/repos/") => (
+                200,
+                "Content-Type: application/json\r\n".to_owned(),
+                api_answer.into_bytes(),
+            ),
             _ if !is_allowed => (401, String::new(), Vec::new()),
             _ => http_backend(&request, root),
         };
