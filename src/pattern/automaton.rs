@@ -5,7 +5,6 @@
 
 use std::rc::Rc;
 
-use bstr::ByteSlice;
 use foldhash::HashMap;
 
 use super::form::Part;
@@ -89,18 +88,32 @@ impl Automaton {
         self.state(vec![(0, term)])
     }
 
-    pub fn read(&mut self, mut state: State, text: &[u8]) -> Result<State, TooComplex> {
+    pub fn read(&mut self, mut state: State, mut text: &[u8]) -> Result<State, TooComplex> {
         self.terms.allow(MAX_STEPS);
-        for c in text.chars() {
-            if self.data(state).is_settled {
-                break;
+        loop {
+            (state, text) = self.follow_known_moves(state, text);
+            if text.is_empty() || self.data(state).is_settled {
+                return Ok(state);
             }
+            let (c, length) = bstr::decode_utf8(text);
+            let c = c.unwrap_or(char::REPLACEMENT_CHARACTER);
             state = match *self.move_from(state, c) {
                 State::UNEXPLORED => self.explore(state, c)?,
                 next => next,
             };
+            text = &text[length..];
         }
-        Ok(state)
+    }
+
+    /// Reads ASCII for as long as the moves are known, which is nearly always. A settled state has none.
+    fn follow_known_moves<'t>(&self, mut state: State, text: &'t [u8]) -> (State, &'t [u8]) {
+        for (at, &byte) in text.iter().enumerate() {
+            match self.data(state).ascii_moves.get(usize::from(byte)) {
+                Some(&next) if next != State::UNEXPLORED => state = next,
+                _ => return (state, &text[at..]),
+            }
+        }
+        (state, &[])
     }
 
     /// The ids of the forms that match if the path ends in this state.
@@ -139,7 +152,6 @@ impl Automaton {
         &self.states[state.0 as usize]
     }
 
-    #[inline(always)]
     fn move_from(&mut self, state: State, c: char) -> &mut State {
         let ascii_moves = &mut self.states[state.0 as usize].ascii_moves;
         match ascii_moves.get_mut(c as usize) {
