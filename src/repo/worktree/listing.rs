@@ -10,10 +10,14 @@ use std::{
 use bstr::ByteSlice;
 use foldhash::{HashMap, HashSet};
 use gix_ignore::glob::pattern::Case;
+use rayon::prelude::*;
 
 use super::directory::Directory;
 use super::index::{Name, Staged, StagedDirectory, StagedFile};
 use super::settings::Settings;
+
+/// Only a very large directory is worth sharing out.
+const FEWEST_FOR_A_THREAD: usize = 500;
 
 /// One name in a directory. In a conflict, both a file and a directory can be staged under it.
 pub struct Slot<'a> {
@@ -75,11 +79,15 @@ pub fn read_from_disk(path: &Path, slots: &mut Vec<Slot>, settings: &Settings) -
     }
     listed.remove(&b".git"[..]);
 
+    let mut paired = Vec::with_capacity(slots.len());
     for slot in slots.iter_mut() {
-        if let Some(entry) = listed.remove(&*slot.name) {
-            slot.on_disk = look_at_staged(&entry)?;
-        }
+        paired.extend(listed.remove(&*slot.name).map(|entry| (slot, entry)));
     }
+    let paired = paired.into_par_iter().with_min_len(FEWEST_FOR_A_THREAD);
+    paired.try_for_each(|(slot, entry)| -> io::Result<()> {
+        slot.on_disk = look_at_staged(&entry)?;
+        Ok(())
+    })?;
     if settings.case == Case::Fold {
         pair_ignoring_case(path, slots, &mut listed);
     }
