@@ -14,9 +14,7 @@ pub fn show(console: &Console, findings: &Findings, tests: usize) -> serde_json:
         findings.count(Severity::Warning),
     );
     if let Console::Json = console {
-        let findings: Vec<Json> = findings.all().iter().map(to_json).collect();
-        return console
-            .json(&json!({ "errors": errors, "warnings": warnings, "tests": tests, "findings": findings }));
+        return console.json(&as_json(findings, tests));
     }
     // Errors come last, next to the prompt.
     for finding in findings
@@ -52,6 +50,15 @@ fn with_code(message: &str) -> Prose {
         .split('`')
         .zip([Tone::Plain, Tone::Code].iter().cycle());
     Prose::join(pieces.map(|(piece, tone)| tone.of(piece)), "")
+}
+
+pub fn as_json(findings: &Findings, tests: usize) -> Json {
+    json!({
+    "errors": findings.count(Severity::Error),
+    "warnings": findings.count(Severity::Warning),
+    "tests": tests,
+    "findings": Json::from_iter(findings.all().iter().map(to_json)),
+    })
 }
 
 fn to_json(finding: &Finding) -> Json {

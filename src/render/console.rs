@@ -7,6 +7,8 @@ use crate::text::problem::{Problem, Severity};
 
 pub enum Console {
     Terminal,
+    /// A terminal whose standard output is taken, as by a patch. Pages go to standard error.
+    Aside,
     /// `--json`: standard output holds one JSON document, and pages are not drawn.
     Json,
     Runner {
@@ -22,6 +24,7 @@ impl Console {
     pub fn page(&self, page: &Page) {
         match self {
             Self::Terminal => print(&terminal::page(page)),
+            Self::Aside => drop(anstream::stderr().write_all(terminal::page(page).as_bytes())),
             Self::Json => {}
             Self::Runner { summary } => {
                 log(&terminal::page(page));
@@ -90,7 +93,7 @@ impl Console {
         help: Option<&str>,
     ) {
         match self {
-            Self::Terminal => {}
+            Self::Terminal | Self::Aside => {}
             Self::Json => self.problem(
                 severity,
                 None,
