@@ -1,0 +1,152 @@
+//! The path filters that a workflow has, rewritten for the config.
+
+mod changed_files;
+mod dorny;
+mod dorny_patterns;
+mod ordered;
+pub mod triggers;
+
+use std::{rc::Rc, sync::Arc};
+
+use indexmap::IndexMap;
+
+use super::names::unique;
+use super::symbol::Symbol;
+use crate::config::Output;
+use crate::expression::Names;
+use crate::text::problem::{Problem, Source};
+use crate::workflow::Step;
+
+/// Reads a file of the repository by its path.
+pub type ReadFile<'a> = &'a dyn Fn(&str) -> Result<Arc<Source>, Problem>;
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Filter {
+    /// The name that it would like. `FilterNames` has the one that it gets.
+    pub name: String,
+    /// The items of its list, as YAML.
+    pub items: Rc<[String]>,
+}
+
+/// A step that asks which files changed.
+pub struct FilterStep<'w> {
+    pub step: Step<'w>,
+    /// Its filters, if they go into the config even where nothing reads them.
+    pub filters: Vec<Filter>,
+    /// By name, in lower case.
+    outputs: IndexMap<String, Answer>,
+    /// The value of any other output, if that is known.
+    other_outputs: Option<Symbol>,
+    /// The inputs that say what to compare and how to list it, which the planner takes as they are.
+    pub inputs: Vec<(&'static str, String)>,
+    /// The files that hold its patterns.
+    pub files: Vec<String>,
+    /// What is amiss in it, and stays so.
+    pub faults: Vec<String>,
+}
+
+/// One output of a filter step.
+struct Answer {
+    value: Symbol,
+    /// The planner's output that has the same value.
+    same: Option<PlannerOutput>,
+}
+
+#[derive(Clone, PartialEq)]
+pub enum PlannerOutput {
+    /// The filter's name and this suffix.
+    Filter(Filter, &'static str),
+    Changes,
+}
+
+impl<'w> FilterStep<'w> {
+    /// None if it is no filter step. An error says why its filters cannot be moved into a config.
+    pub fn read(step: Step<'w>, read_file: ReadFile) -> Option<Result<Self, Problem>> {
+        let uses = step.uses()?;
+        let is_like_dorny =
+            uses.as_str().ends_with("/paths-filter") || step.router_entry().is_some();
+        if is_like_dorny && step.input("filters").is_some() {
+            Some(dorny::read(step, read_file))
+        } else if ["tj-actions/changed-files", "step-security/changed-files"]
+            .contains(&uses.as_str())
+        {
+            Some(changed_files::read(step, read_file))
+        } else {
+            None
+        }
+    }
+
+    fn new(step: Step<'w>) -> Self {
+        Self {
+            step,
+            filters: Vec::new(),
+            outputs: IndexMap::new(),
+            other_outputs: None,
+            inputs: Vec::new(),
+            files: Vec::new(),
+            faults: Vec::new(),
+        }
+    }
+
+    fn answer(&mut self, output: &str, value: Symbol, same: Option<PlannerOutput>) {
+        self.outputs
+            .insert(output.to_lowercase(), Answer { value, same });
+    }
+
+    pub fn value(&self, output: &str) -> Option<Symbol> {
+        let value = self.outputs.get(output).map(|answer| answer.value.clone());
+        value.or_else(|| self.other_outputs.clone())
+    }
+
+    pub fn planner_output(&self, output: &str) -> Option<&PlannerOutput> {
+        self.outputs.get(output)?.same.as_ref()
+    }
+
+    /// Its id, or an empty text, which nothing can name.
+    pub fn id(&self) -> String {
+        self.step.id().unwrap_or_default()
+    }
+}
+
+/// An input whose value is known before the workflow runs.
+fn fixed_input(step: Step, name: &str) -> Result<Option<String>, Problem> {
+    match step.input(name) {
+        Some(text) if text.contains("${{") => Err(Problem::new(format!(
+            "its `{name}` is computed when it runs"
+        ))),
+        input => Ok(input),
+    }
+}
+
+/// The config's filters, each under a name of its own.
+pub struct FilterNames(pub IndexMap<Filter, String>);
+
+impl FilterNames {
+    /// `jobs` are the planned ones, whose outputs take names too.
+    pub fn new<'a>(filters: impl IntoIterator<Item = &'a Filter>, jobs: &[&str]) -> Self {
+        let own = Names::RESERVED
+            .into_iter()
+            .chain(Output::OWN.map(|(name, _)| name));
+        let mut taken: foldhash::HashSet<String> = own.map(str::to_owned).collect();
+        taken.extend(jobs.iter().map(|job| format!("run_{job}").to_lowercase()));
+        let outputs_of = |name: &str| {
+            ["", "_count", "_files"].map(|suffix| format!("{name}{suffix}").to_lowercase())
+        };
+
+        let mut names = IndexMap::new();
+        for filter in filters {
+            if !names.contains_key(filter) {
+                let name = unique(&filter.name, |name| {
+                    outputs_of(name).iter().any(|output| taken.contains(output))
+                });
+                taken.extend(outputs_of(&name));
+                names.insert(filter.clone(), name);
+            }
+        }
+        Self(names)
+    }
+
+    pub fn of(&self, filter: &Filter) -> String {
+        self.0.get(filter).unwrap_or(&filter.name).clone()
+    }
+}
