@@ -1,0 +1,269 @@
+//! Converts one workflow, and keeps what it does.
+//!
+//! `rules` finds when each job runs, `detectors` which filter steps the planner can replace, and `aggregator`
+//! the job that becomes the gate. `edit` then changes the file, and `notes` tells what deserves a look.
+
+mod activities;
+mod aggregator;
+mod detectors;
+mod edit;
+mod notes;
+mod rules;
+
+use indexmap::IndexSet;
+
+use self::detectors::Detectors;
+pub use self::edit::Settings;
+pub use self::notes::listed;
+use self::rules::{Rule, Rules};
+use super::filters::{Filter, FilterStep, ReadFile, triggers};
+use super::housekeeping::Housekeeping;
+use super::logic::Logic;
+use super::names::unique;
+use crate::expression::Template;
+use crate::text::problem::Problem;
+use crate::workflow::{Job, Step, Workflow};
+
+/// How a workflow stands among the others.
+#[derive(Clone, Copy)]
+pub struct Context<'a> {
+    pub read_file: ReadFile<'a>,
+    /// Whether the config will hold no other workflow's filters.
+    pub is_alone: bool,
+    /// For a workflow that has no filters to convert: what its jobs can leave alone.
+    pub housekeeping: Option<&'a Housekeeping<'a>>,
+}
+
+pub struct Conversion<'w> {
+    pub workflow: &'w Workflow,
+    /// When `paths` and `paths-ignore` let it start.
+    starts: Logic,
+    detectors: Detectors<'w>,
+    aggregator: Option<Job<'w>>,
+    /// The ids of the planner's job and of the gate's.
+    pub planner: String,
+    pub gate: String,
+    /// The other jobs that stay, in the order written.
+    pub jobs: Vec<PlannedJob<'w>>,
+}
+
+pub struct PlannedJob<'w> {
+    pub job: Job<'w>,
+    /// When the plan selects it.
+    pub runs: Logic,
+    /// The planned jobs that it cannot run without.
+    pub needs: Vec<&'w str>,
+    pub duty: Duty,
+}
+
+/// What the gate asks of a job that the plan selects.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Duty {
+    Succeed,
+    /// Its `if`, or that of a job before it, asks more than the plan knows.
+    SucceedOrSkip,
+    /// It was allowed to fail before.
+    None,
+    /// It waits for the gate, which therefore cannot see it.
+    AfterGate,
+}
+
+impl<'w> Conversion<'w> {
+    /// An error says why the workflow must stay as it is.
+    pub fn new(workflow: &'w Workflow, context: Context) -> Result<Self, Problem> {
+        check_form(workflow)?;
+        let starts = triggers::condition(workflow)?;
+        let aggregator = aggregator::find(workflow);
+        let detectors = Detectors::find(workflow, aggregator, &starts, context);
+        let id_of = |job: Option<Job>, new_id| match job {
+            Some(job) => job.id().to_owned(),
+            None => unique(new_id, |id| workflow.job(id).is_some()),
+        };
+        let mut conversion = Self {
+            workflow,
+            starts,
+            planner: id_of(detectors.host, "plan"),
+            gate: id_of(aggregator, "ci-result"),
+            detectors,
+            aggregator,
+            jobs: Vec::new(),
+        };
+        conversion.jobs = conversion.planned_jobs(context.housekeeping);
+        conversion.check_new_needs()?;
+        Ok(conversion)
+    }
+
+    pub fn has_filter_steps(&self) -> bool {
+        !self.detectors.steps.is_empty()
+    }
+
+    /// Whether it moves any filter into the config.
+    pub fn has_filters(&self) -> bool {
+        self.has_filter_steps() || self.starts != Logic::TRUE
+    }
+
+    /// Whether it used ci-router's `filters` input, and so had a limit on the size of files.
+    pub fn limits_size(&self) -> bool {
+        self.detectors
+            .steps
+            .iter()
+            .any(|found| found.step.router_entry().is_some())
+    }
+
+    /// All that the config must hold for it.
+    pub fn filters(&self) -> Vec<&Filter> {
+        let written = self.detectors.steps.iter().flat_map(|found| &found.filters);
+        let deciding = self.jobs.iter().flat_map(|planned| planned.runs.filters());
+        written
+            .chain(self.detectors.filters_still_read())
+            .chain(deciding)
+            .collect()
+    }
+
+    fn rules(&self) -> &Rules<'w> {
+        &self.detectors.rules
+    }
+
+    fn planned_jobs(&self, housekeeping: Option<&Housekeeping>) -> Vec<PlannedJob<'w>> {
+        let is_planned = |job: Job| {
+            !job.is(&self.planner) && !job.is(&self.gate) && !self.detectors.removes(job)
+        };
+        let after_gate = self
+            .aggregator
+            .map(|gate| self.workflow.downstream(gate))
+            .unwrap_or_default();
+        let allowed_failures = self
+            .aggregator
+            .map(aggregator::allowed_failures)
+            .unwrap_or_default();
+        let watchers = housekeeping
+            .map(|housekeeping| housekeeping.watchers(self.workflow))
+            .unwrap_or_default();
+        let runs = |rule: &Rule| {
+            let is_spared = !watchers.contains(&rule.job.id().to_lowercase());
+            let beyond_housekeeping = housekeeping
+                .filter(|_| is_spared)
+                .map(Housekeeping::anything_else_changed);
+            Logic::all(
+                [self.starts.clone(), rule.runs.clone()]
+                    .into_iter()
+                    .chain(beyond_housekeeping),
+            )
+            .simplified()
+        };
+
+        let mut jobs = Vec::new();
+        for job in self.workflow.jobs().filter(|&job| is_planned(job)) {
+            let (id, rule) = (job.id().to_lowercase(), self.rules().of(job));
+            let required = rule.requires.iter().map(|id| &self.rules().0[id]);
+            let skippable: Vec<&Rule> = required
+                .filter(|other| is_planned(other.job) && runs(other) != Logic::TRUE)
+                .collect();
+            let duty = if after_gate.contains(&id) {
+                Duty::AfterGate
+            } else if allowed_failures.contains(&id) {
+                Duty::None
+            } else if rule.is_exact {
+                Duty::Succeed
+            } else {
+                Duty::SucceedOrSkip
+            };
+            jobs.push(PlannedJob {
+                job,
+                runs: runs(rule),
+                needs: nearest(job, &skippable),
+                duty,
+            });
+        }
+        jobs
+    }
+
+    /// A job that reads the plan must need the planner, which is one more success among `needs.*.result`.
+    fn check_new_needs(&self) -> Result<(), Problem> {
+        for planned in &self.jobs {
+            let (job, gains_a_need) = (
+                planned.job,
+                planned.reads_plan() && !planned.job.needs_directly(&self.planner),
+            );
+            let text = job
+                .value
+                .node
+                .to_json()
+                .to_string()
+                .to_lowercase()
+                .replace(' ', "");
+            if gains_a_need && text.contains("contains(needs.*.result,'success')") {
+                return Err(Problem::new(format!(
+                    "`{}` would take the planner for one of the jobs that it waits for",
+                    job.id()
+                )));
+            }
+        }
+        Ok(())
+    }
+}
+
+impl PlannedJob<'_> {
+    pub fn reads_plan(&self) -> bool {
+        self.runs != Logic::TRUE
+    }
+}
+
+/// The required jobs, less those that come with another of them and that `job` does not name.
+fn nearest<'w>(job: Job, required: &[&Rule<'w>]) -> Vec<&'w str> {
+    let implied: IndexSet<&String> = required.iter().flat_map(|rule| &rule.requires).collect();
+    let ids: IndexSet<&str> = required.iter().map(|rule| rule.job.id()).collect();
+    ids.into_iter()
+        .filter(|id| job.needs_directly(id) || !implied.contains(&id.to_lowercase()))
+        .collect()
+}
+
+/// Refuses what GitHub would refuse too, so that the rest can rely on it.
+fn check_form(workflow: &Workflow) -> Result<(), Problem> {
+    if workflow.jobs().next().is_none() {
+        return Err(Problem::new("it has no jobs"));
+    }
+    for job in workflow.jobs() {
+        let (id, upstream) = (job.id(), workflow.upstream(job));
+        if upstream.contains(&id.to_lowercase()) {
+            return Err(job
+                .value
+                .key_place()
+                .problem(format!("`{id}` waits for itself")));
+        }
+        if let Some((unknown, need)) = job.needs().find(|(need, _)| workflow.job(need).is_none()) {
+            return Err(need
+                .place()
+                .problem(format!("`{id}` needs `{unknown}`, which is no job")));
+        }
+        let is_invalid =
+            |template: &Template| !template.is_joined() && template.sole_expression().is_none();
+        if let Some(condition) = job
+            .value
+            .get("if")
+            .filter(|condition| condition.template().is_some_and(is_invalid))
+        {
+            return Err(condition
+                .place()
+                .problem(format!("the `if` of `{id}` is not a valid expression")));
+        }
+    }
+    Ok(())
+}
+
+fn is_checkout(step: Step) -> bool {
+    step.uses()
+        .is_some_and(|uses| uses.as_str() == "actions/checkout")
+}
+
+/// Whether the step only prepares its job, and is no reason to run it.
+fn is_incidental(step: Step) -> bool {
+    is_checkout(step)
+        || step
+            .uses()
+            .is_some_and(|uses| uses.as_str() == "step-security/harden-runner")
+}
+
+fn is_among(step: Step, steps: &[FilterStep]) -> bool {
+    steps.iter().any(|found| found.step.value.is(step.value))
+}

@@ -1,0 +1,220 @@
+//! What whoever reviews a conversion should know.
+
+use super::rules::{Fault, operand};
+use super::{Conversion, Duty, PlannedJob};
+use crate::init::filters::triggers::has_diff;
+use crate::init::logic::{Fact, Logic};
+use crate::init::symbol::one_line;
+use crate::text::prose::{Prose, code, prose};
+use crate::workflow::{Step, Value};
+
+impl Conversion<'_> {
+    /// `gate_name` is that of a new gate.
+    pub fn notes(&self, gate_name: &str) -> Vec<Prose> {
+        let mut notes = self.gate_notes(gate_name);
+        notes.extend(self.left_steps());
+        for found in &self.detectors.steps {
+            notes.extend(
+                found
+                    .faults
+                    .iter()
+                    .map(|fault| prose!["As before, ", fault, "."]),
+            );
+            notes.extend(found.files.iter().map(|file| {
+                prose![
+                    "The filters of ",
+                    code(file),
+                    " are now in the config. This workflow no longer reads that file."
+                ]
+            }));
+        }
+        if !self.detectors.filters_still_read().is_empty() {
+            notes.push(prose!["Steps or matrices still read the filters, now from the planner. In a full run they find every filter true."]);
+        }
+        for job in self
+            .workflow
+            .jobs()
+            .filter(|&job| self.detectors.removes(job))
+        {
+            notes.push(prose![
+                code(job.id()),
+                " is gone, since the planner does all that it did."
+            ]);
+        }
+        for planned in &self.jobs {
+            notes.extend(self.job_notes(planned));
+        }
+        notes.extend(self.event_notes());
+        notes
+    }
+
+    /// The filter steps that stay as they are.
+    pub fn left_steps(&self) -> Vec<Prose> {
+        let note = |(step, reason): &(Step, String)| {
+            let action = step
+                .uses()
+                .map(|uses| uses.as_str().to_owned())
+                .unwrap_or_default();
+            prose![
+                "The ",
+                code(action),
+                " step of ",
+                code(step.job.id()),
+                " is left as it is: ",
+                reason,
+                "."
+            ]
+        };
+        self.detectors.left.iter().map(note).collect()
+    }
+
+    fn gate_notes(&self, gate_name: &str) -> Vec<Prose> {
+        let Some(aggregator) = self.aggregator else {
+            return vec![prose![
+                "The gate is the new job ",
+                code(&self.gate),
+                ". In branch protection, require ",
+                code(gate_name),
+                " in place of the jobs that it needs."
+            ]];
+        };
+        let mut notes = vec![prose![
+            code(&self.gate),
+            " is now the gate. It keeps its name, so branch protection needs no change."
+        ]];
+        let before = self.workflow.upstream(aggregator);
+        let is_new = |id: &&str| !before.contains(&id.to_lowercase()) && *id != self.planner;
+        let newly_gated: Vec<&str> = self.gated_jobs().into_iter().filter(is_new).collect();
+        if !newly_gated.is_empty() {
+            notes.push(prose![
+                "It now also fails when one of these does: ",
+                listed(newly_gated),
+                ". To let one fail, give it ",
+                code("required: false"),
+                " in the config."
+            ]);
+        }
+        notes
+    }
+
+    fn job_notes(&self, planned: &PlannedJob) -> Vec<Prose> {
+        let (rule, id) = (self.rules().of(planned.job), || code(planned.job.id()));
+        let mut notes = Vec::new();
+        for fault in &rule.faults {
+            notes.push(match fault {
+                Fault::Joined => {
+let written = planned.job.value.get("if").and_then(Value::text).unwrap_or_default();
+prose!["In ", id(), ", ", code(one_line(&written)), " was always true, since it had text or a line break beside its braces. The job runs as it did."]
+}
+Fault::NotNeeded(part, owner) => prose![
+                    "In ",
+                    code(operand(part)),
+                    ", ",
+                    id(),
+                    " read from ",
+                    code(owner),
+                    " without needing it, and so read nothing. That is kept."
+                ],
+                Fault::Constant(part, value) => prose![
+                    "In ",
+                    id(),
+                    ", ",
+                    code(operand(part)),
+                    format!(" was always {value}, whatever changed. That is kept.")
+                ],
+            });
+        }
+        if planned.runs == Logic::FALSE {
+            notes.push(prose![
+                id(),
+                " never ran, and still does not. To run it, remove its ",
+                code("only-if"),
+                " from the config."
+            ]);
+        }
+        if !rule.unseen.is_empty() {
+            let parts: Vec<String> = rule.unseen.iter().map(|part| operand(part)).collect();
+            let consequence = match planned.duty {
+                Duty::SucceedOrSkip => " The gate lets it be skipped, but not fail.",
+                _ => "",
+            };
+            notes.push(prose![
+                id(),
+                " keeps ",
+                code(parts.join(" && ")),
+                ", which a plan cannot see.",
+                consequence
+            ]);
+        }
+        if planned.duty == Duty::AfterGate && !planned.job.survives_a_skip() {
+            notes.push(prose![
+                id(),
+                " comes after the gate, so its ",
+                code("if"),
+                " now asks for the gate's success by name."
+            ]);
+        }
+        if planned.job.value.get("environment").is_some()
+            && self.has_filters()
+            && planned.runs.filters().next().is_some()
+        {
+            notes.push(prose![id(), " deploys, and a change to this workflow or to the config now selects it. If that is wrong, add ", code("only-if: '!full'"), "."]);
+        }
+        notes
+    }
+
+    /// Where the planner compares other commits than the old filters did.
+    fn event_notes(&self) -> Vec<Prose> {
+        let mut notes = Vec::new();
+        let triggers = self.workflow.triggers();
+        let without_diff: Vec<&str> = triggers
+            .iter()
+            .map(|(event, _)| event.as_str())
+            .filter(|event| !has_diff(event))
+            .collect();
+        if self.has_filter_steps() && !without_diff.is_empty() {
+            notes.push(prose![
+                "There is no diff on ",
+                listed(without_diff),
+                ", so every filter is true there."
+            ]);
+        }
+        let activities = self.missing_activities();
+        if !activities.is_empty() {
+            notes.push(prose![
+                "It now also starts on ",
+                listed(activities),
+                ", so that a run which skipped jobs for a draft or a label does not stay green."
+            ]);
+        }
+        let is_only = |fact: &&Fact| matches!(fact, Fact::Only(filter) if filter.name.ends_with("-or-deleted"));
+        if self
+            .jobs
+            .iter()
+            .any(|planned| planned.runs.facts().iter().any(is_only))
+        {
+            notes.push(prose![
+                code("only_changed"),
+                " overlooks deleted files, and the config keeps that. To count them, remove ",
+                code("deleted: '**'"),
+                " from its filter."
+            ]);
+        }
+        let has_push_paths = self.starts != Logic::TRUE && self.workflow.trigger("push").is_some();
+        if has_push_paths && self.workflow.root().get("concurrency").is_some_and(cancels) {
+            notes.push(prose!["Every push now starts this workflow, and so may cancel the run of an earlier one. With ", code("push: last-success"), ", the later run covers both."]);
+        }
+        notes
+    }
+}
+
+fn cancels(concurrency: Value) -> bool {
+    concurrency
+        .get("cancel-in-progress")
+        .and_then(Value::text)
+        .is_some_and(|text| text == "true")
+}
+
+pub fn listed<'a>(names: impl IntoIterator<Item = &'a str>) -> Prose {
+    Prose::join(names.into_iter().map(code), ", ")
+}

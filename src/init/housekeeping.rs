@@ -1,0 +1,125 @@
+//! The paths that no build or test reads, and that would otherwise cause most full runs.
+
+use bstr::ByteSlice;
+use indexmap::IndexSet;
+
+use super::editor::quoted;
+use super::filters::Filter;
+use super::logic::{Fact, Logic};
+use crate::workflow::{Definitions, Job, Workflow};
+
+/// A change to the running workflow still runs everything, and one to a called workflow selects its caller.
+const WORKFLOWS: &str = ".github/workflows/*.{yml,yaml}";
+
+/// Files and directories under `.github` that are for GitHub's own pages and bots, in lower case.
+const NAMES: [&str; 13] = [
+    "issue_template",
+    "pull_request_template",
+    "discussion_template",
+    "codeowners",
+    "funding",
+    "dependabot",
+    "renovate",
+    "labeler",
+    "stale",
+    "code_of_conduct",
+    "contributing",
+    "security",
+    "support",
+];
+
+/// Words in a job that may check any file, these too.
+const WATCHING_WORDS: [&str; 15] = [
+    "lint",
+    "fmt",
+    "format",
+    "prettier",
+    "biome",
+    "typos",
+    "spell",
+    "pre-commit",
+    "prek",
+    "zizmor",
+    "licen",
+    "reuse",
+    "codeql",
+    "secret-scan",
+    "gitleaks",
+];
+
+pub struct Housekeeping<'a> {
+    filter: Filter,
+    definitions: &'a Definitions,
+}
+
+impl<'a> Housekeeping<'a> {
+    pub fn new(tracked: &[&[u8]], definitions: &'a Definitions) -> Self {
+        let filter = Filter {
+            name: "housekeeping".to_owned(),
+            items: patterns(tracked)
+                .iter()
+                .map(|pattern| quoted(pattern))
+                .collect(),
+        };
+        Self {
+            filter,
+            definitions,
+        }
+    }
+
+    pub fn anything_else_changed(&self) -> Logic {
+        Logic::Not(Fact::Only(self.filter.clone()))
+    }
+
+    /// The ids, in lower case, of the jobs that may read these paths, and of all that they wait for.
+    pub fn watchers(&self, workflow: &Workflow) -> IndexSet<String> {
+        let mut ids = IndexSet::new();
+        for job in workflow.jobs().filter(|&job| self.may_watch(job)) {
+            ids.insert(job.id().to_lowercase());
+            ids.extend(workflow.upstream(job));
+        }
+        ids
+    }
+
+    fn may_watch(&self, job: Job) -> bool {
+        let mut text = format!("{} {}", job.id(), job.value.node.to_json());
+        if job.value.get("uses").is_some() {
+            match job
+                .called_path()
+                .and_then(|path| self.definitions.workflow(&path)?.ok())
+            {
+                Some(called) => text += &called.document.source.text,
+                None => return true,
+            }
+        }
+        let text = text
+            .to_lowercase()
+            .replace("./.github/actions/", "")
+            .replace("./.github/workflows/", "");
+        text.contains(".github") || WATCHING_WORDS.iter().any(|word| text.contains(word))
+    }
+}
+
+/// The patterns for those that the repository has.
+pub fn patterns(tracked: &[&[u8]]) -> Vec<String> {
+    let mut patterns = IndexSet::from([WORKFLOWS.to_owned()]);
+    for path in tracked
+        .iter()
+        .filter_map(|path| path.to_str().ok()?.strip_prefix(".github/"))
+    {
+        let (name, inside) = match path.split_once('/') {
+            Some((directory, _)) => (directory, "/**"),
+            None => (path, ""),
+        };
+        let (stem, extension) = name.split_once('.').unwrap_or((name, ""));
+        let is_a_template = stem.to_lowercase().ends_with("_template");
+        let is_prose_or_settings = ["", "md", "yml", "yaml", "json", "json5"].contains(&extension);
+        if NAMES.contains(&stem.to_lowercase().as_str())
+            && is_prose_or_settings
+            && (inside.is_empty() || is_a_template)
+        {
+            patterns.insert(format!(".github/{name}{inside}"));
+        }
+    }
+    patterns.into_iter().collect()
+}
