@@ -1,135 +1,241 @@
 //! `init`.
 
-use std::{cmp::Reverse, path::PathBuf};
+use std::{fs, path::PathBuf};
 
 use anyhow::{Context, Result};
-use serde_json::json;
+use serde_json::{Value as Json, json};
 
 use super::local::{ConfigArg, Local};
+use crate::check::{self, Findings, Inputs, Subject};
 use crate::commands::Exit;
 use crate::config::{Config, DEFAULT_PATH};
 use crate::files;
-use crate::init::{self, DornyStep};
-use crate::pattern::Quantifier;
-use crate::render::Page;
-use crate::render::console::Console;
-use crate::text::problem::{Problem, Source};
+use crate::gather::{self, definitions};
+use crate::init::{self, FileChange, Notes, Project, SetUp};
+use crate::packages::Kind;
+
+use crate::render::console::{Console, print_exactly};
+use crate::render::{self, Page};
+use crate::text::problem::{Problem, Severity, Source};
 use crate::text::prose::{Prose, code, prose};
-use crate::workflow::{Step, Workflow};
+
+const BYTE_ORDER_MARK: &str = "\u{feff}";
 
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
-  ci-router init
-  ci-router init --workflow .github/workflows/test.yml
+  ci-router init                  Print the set-up as a patch
+  ci-router init --apply          Write it
+  ci-router init --apply --workflow .github/workflows/test.yml
 
-An existing file is never overwritten.")]
+An existing config is never overwritten.
+Exit status: 0 fine, 1 `check` finds errors in the result, 2 nothing was written.")]
 pub struct Args {
     #[command(flatten)]
     config: ConfigArg,
-    /// Convert the dorny/paths-filter steps of this workflow [default: the one with the most jobs]
-    #[arg(long, value_name = "FILE")]
-    workflow: Option<PathBuf>,
+    /// Write the config and edit the workflows, instead of printing a patch
+    #[arg(long)]
+    apply: bool,
+    /// Set up only these workflows [default: those with path filters, or else the main one]
+    #[arg(long, value_name = "FILE", num_args = 1..)]
+    workflow: Vec<PathBuf>,
 }
 
 pub fn run(args: &Args, console: &Console) -> Result<Exit> {
     let local = Local::open()?;
-    let path = local.config_path(&args.config);
-    let name = local.name_of(&path);
-    if path.symlink_metadata().is_ok() {
-        let problem = Problem::new(format!("{name} already exists"));
-        return Err(problem
-            .help("move it away first, or write another with `--config`")
-            .into());
-    }
-    let mut workflows: Vec<Workflow> = match &args.workflow {
-        Some(path) => vec![Workflow::read(&local.read(path)?)?],
-        None => local
-            .workflows()?
-            .iter()
-            .filter_map(|source| Workflow::read(source).ok())
-            .collect(),
-    };
-    workflows.retain(|workflow| init::dorny_steps(workflow).next().is_some());
-    workflows.sort_by_key(|workflow| Reverse(workflow.jobs().count()));
+    let config_name = new_config_name(&local, &args.config)?;
+    let set_up = set_up(&local, args, &config_name)?;
+    let changes = changes(&local, &config_name, &set_up)?;
+    let patch = changes
+        .iter()
+        .map(FileChange::patch)
+        .collect::<Result<String>>()?;
 
-    let mut page = Page::default();
-    let mut starter = match (workflows.first(), &args.workflow) {
-        (Some(workflow), _) => {
-            let file = workflow.path();
-            let steps = init::dorny_steps(workflow).map(|step| read_step(&local, step, console));
-            let steps = steps
-                .collect::<Result<Vec<_>>>()
-                .with_context(|| format!("cannot convert the filters in {file}"))?;
-            page.heading(prose!["Wrote ", code(&name), " from ", code(file)]);
-            for other in &workflows[1..] {
-                let command = format!(
-                    "ci-router init --workflow {} --config <another file>",
-                    other.path()
-                );
-                page.paragraph(prose![
-                    "Another workflow has filters too. To convert them: ",
-                    code(command)
-                ]);
-            }
-            init::from_dorny(workflow, &steps)
+    let source = Source::file(&config_name, set_up.config.clone());
+    let config = Config::read(&source)
+        .context("the generated config is not valid, so nothing was written")?;
+    let findings = audit(&local, &config, &config_name, &set_up)?;
+
+    let console = match console {
+        Console::Terminal if !args.apply => {
+            print_exactly(&patch);
+            &Console::Aside
         }
-        (None, Some(path)) => {
-            return Err(
-                Problem::new(format!("{} has no dorny/paths-filter step", path.display())).into(),
-            );
-        }
-        (None, None) => {
-            page.heading(prose![
-                "Wrote ",
-                code(&name),
-                " from the repository's layout"
-            ]);
-            init::from_layout(&local.checkout()?.tracked()?)
-        }
+        other => other,
     };
-    if name != DEFAULT_PATH {
-        starter.planner_inputs.push(("config", name.clone()));
+    if args.apply {
+        write_all_or_none(&local, &changes)?;
     }
-    let flag = if name == DEFAULT_PATH {
-        String::new()
+    if let Console::Json = console {
+        console.json(&json!({
+            "config": config_name,
+            "applied": args.apply,
+            "workflows": Json::from_iter(set_up.workflows.iter().map(|(notes, _)| notes.path.as_str())),
+            "patch": patch,
+            "notes": all_notes(&set_up),
+            "check": render::check::as_json(&findings, config.tests.len()),
+        }))?;
     } else {
-        format!(" --config {name}")
-    };
-    Config::read(&Source::file(&name, starter.config.clone()))
-        .context("the generated config is not valid, so it was not written")?;
-    files::create(&path, starter.config.as_bytes())?;
-
-    page.paragraph("Put these under the workflow's jobs.");
-    page.list(starter.notes.iter().map(Prose::from));
-    page.verbatim(starter.workflow_jobs());
-    page.paragraph(prose![
-        "Then run ",
-        code(format!("ci-router check{flag}")),
-        ", and ",
-        code(format!("ci-router replay{flag}")),
-        " to see what it saves."
-    ]);
-    console.page(&page);
-    console
-        .json(&json!({ "config": name, "notes": starter.notes, "workflow_jobs": starter.workflow_jobs() }))?;
-    Ok(Exit::Green)
+        console.page(&report(&set_up, &config_name, args.apply));
+        render::check::show(console, &findings, config.tests.len())?;
+    }
+    Ok(Exit::green_if(findings.count(Severity::Error) == 0))
 }
 
-fn read_step<'w>(local: &Local, step: Step<'w>, console: &Console) -> Result<DornyStep<'w>> {
-    let filters = step.input("filters").unwrap_or_default();
-    let source = match Config::is_filters_path(&filters) {
-        true => local.read(&local.root.join(filters.trim()))?,
-        false => Source::input("filters", &filters),
+/// Checks the repository as it will be.
+fn audit(local: &Local, config: &Config, config_name: &str, set_up: &SetUp) -> Result<Findings> {
+    let edited = set_up
+        .workflows
+        .iter()
+        .map(|(Notes { path, .. }, text)| (path.clone(), Ok(Source::file(path, text.clone()))));
+    let index = local.repository.index();
+    let inputs = Inputs {
+        config,
+        config_files: &[config_name.to_owned()],
+        files: index.entries()?,
+        definitions: &definitions::read_from_disk(&local.root, edited),
+        workflows: &[],
     };
-    let (config, warnings) = Config::from_filters(
-        &source,
-        Quantifier::from_input(step.input("predicate-quantifier").as_deref())?,
-    )?;
-    for warning in warnings {
-        console.warning(
-            &warning.help("the config keeps this meaning; see whether it is what you want"),
-        );
+    Ok(check::audit(&Subject::new(&inputs)?))
+}
+
+fn new_config_name(local: &Local, arg: &ConfigArg) -> Result<String, Problem> {
+    let path = local.config_path(arg);
+    let other_spelling = arg.config.is_none().then(|| path.with_extension("yaml"));
+    let mut spellings = [path.clone()].into_iter().chain(other_spelling);
+    match spellings.find(|path| path.symlink_metadata().is_ok()) {
+        Some(existing) => Err(
+            Problem::new(format!("{} already exists", local.name_of(&existing)))
+                .help("move it away first, or write another with `--config`"),
+        ),
+        None => Ok(local.name_of(&path)),
     }
-    Ok(DornyStep { step, config })
+}
+
+fn set_up(local: &Local, args: &Args, config_name: &str) -> Result<SetUp> {
+    local.checkout()?;
+    let mut named = indexmap::IndexMap::new();
+    for path in &args.workflow {
+        named.insert(local.name_of(path), Ok(local.read(path)?));
+    }
+    let definitions = definitions::read_from_disk(&local.root, named.clone());
+    let index = local.repository.index();
+    let tracked: Vec<&[u8]> = index
+        .entries()?
+        .iter()
+        .map(|entry| entry.path.as_slice())
+        .collect();
+    let project = Project {
+        definitions: &definitions,
+        tracked: &tracked,
+        read_file: &|path| {
+            local
+                .read(&local.root.join(path))
+                .map_err(|_| Problem::new(format!("{path} cannot be read")))
+        },
+        config: Some(config_name).filter(|&name| name != DEFAULT_PATH),
+    };
+    if let Some(set_up) = init::from_workflows(&project, &Vec::from_iter(named.into_keys()))? {
+        return Ok(set_up);
+    }
+    let workspaces = gather::packages::workspaces(&index, &Kind::ALL)?;
+    let github = local.context("push");
+    let default_branch = github["event"]["repository"]["default_branch"]
+        .as_str()
+        .filter(|name| !name.is_empty());
+    Ok(init::from_workspaces(
+        &project,
+        &workspaces,
+        default_branch.unwrap_or("main"),
+    )?)
+}
+
+/// The config comes first, as the file that is least likely to be writable.
+fn changes(local: &Local, config_name: &str, set_up: &SetUp) -> Result<Vec<FileChange>> {
+    let mut changes = vec![FileChange {
+        path: config_name.to_owned(),
+        before: None,
+        after: set_up.config.clone(),
+    }];
+    for (Notes { path, .. }, text) in &set_up.workflows {
+        let on_disk = local.root.join(path);
+        let before = on_disk
+            .exists()
+            .then(|| fs::read_to_string(on_disk))
+            .transpose();
+        let before = before.map_err(|error| {
+            Problem::new(format!("cannot edit {path}: {error}")).help("save it as UTF-8")
+        })?;
+        let has_mark = before
+            .as_ref()
+            .is_some_and(|before| before.starts_with(BYTE_ORDER_MARK));
+        changes.push(FileChange {
+            path: path.clone(),
+            after: format!("{}{text}", if has_mark { BYTE_ORDER_MARK } else { "" }),
+            before,
+        });
+    }
+    Ok(changes)
+}
+
+fn write_all_or_none(local: &Local, changes: &[FileChange]) -> Result<()> {
+    for (written, change) in changes.iter().enumerate() {
+        let path = local.root.join(&change.path);
+        let outcome = match change.before {
+            None => files::create(&path, change.after.as_bytes()),
+            Some(_) => files::write_atomically(&path, change.after.as_bytes()),
+        };
+        if let Err(error) = outcome {
+            for change in &changes[..written] {
+                undo(local, change).with_context(|| {
+                    format!("{error:#}, and {} could not be put back", change.path)
+                })?;
+            }
+            return Err(error.context("nothing was written"));
+        }
+    }
+    Ok(())
+}
+
+fn undo(local: &Local, change: &FileChange) -> Result<()> {
+    let path = local.root.join(&change.path);
+    match &change.before {
+        None => Ok(fs::remove_file(path)?),
+        Some(before) => files::write_atomically(&path, before.as_bytes()),
+    }
+}
+
+fn report(set_up: &SetUp, config_name: &str, is_applied: bool) -> Page {
+    let mut page = Page::default();
+    match is_applied {
+        true => page.heading(prose!["Wrote ", code(config_name)]),
+        false => page.heading(prose![
+            "Nothing is written yet. ",
+            code("--apply"),
+            " makes this change."
+        ]),
+    }
+    for (Notes { path, notes }, _) in &set_up.workflows {
+        page.paragraph(prose![code(path), " plans from the config."]);
+        page.list(notes.iter().cloned());
+    }
+    for Notes { path, notes } in &set_up.left {
+        page.paragraph(prose![code(path), " is left as it is."]);
+        page.list(notes.iter().cloned());
+    }
+    page
+}
+
+fn all_notes(set_up: &SetUp) -> Vec<String> {
+    let all = set_up
+        .workflows
+        .iter()
+        .map(|(notes, _)| notes)
+        .chain(&set_up.left);
+    all.flat_map(|Notes { path, notes }| {
+        notes
+            .iter()
+            .map(move |note: &Prose| format!("{path}: {note}"))
+    })
+    .collect()
 }

@@ -1,148 +1,157 @@
-//! `init`: a first config, and the jobs that a workflow needs in order to use it.
+//! `init`: from a repository's workflows and files to a config, edited workflows and notes. Nothing here writes.
+//!
+//! - `choice` picks the workflows, and `conversion` works out what each one does and edits it.
+//! - `filters` rewrites their patterns. `symbol` and `logic` turn their `if`s into conditions.
+//! - `job_ids` and `config_text` join them in one config.
+//! - `starter` writes a workflow for a repository that has none.
 
-mod conditions;
-mod dorny;
-mod layout;
-mod patterns;
+mod choice;
+mod config_text;
+mod conversion;
+mod editor;
+mod filters;
+mod housekeeping;
+mod job_ids;
+mod logic;
+mod mentions;
+mod names;
+mod patch;
+mod starter;
+mod steps;
+mod symbol;
 
-pub use self::{
-    dorny::{DornyStep, dorny_steps, from_dorny},
-    layout::from_layout,
-};
-use crate::config::Output;
-use crate::expression::{Names, is_name_character};
+use self::choice::{Approach, Choice};
+use self::conversion::{Context, Conversion, Settings};
+use self::filters::{FilterNames, ReadFile};
+use self::housekeeping::Housekeeping;
+pub use self::patch::FileChange;
+pub use self::starter::from_workspaces;
+use self::steps::GATE_NAME;
+use crate::text::problem::{Problem, Source};
+use crate::text::prose::{Prose, code, prose};
+use crate::workflow::{Definitions, Value, Workflow};
 
-pub struct Starter {
+/// The repository that is to be set up.
+pub struct Project<'a> {
+    pub definitions: &'a Definitions,
+    pub tracked: &'a [&'a [u8]],
+    pub read_file: ReadFile<'a>,
+    /// The config's path, unless it is the default one.
+    pub config: Option<&'a str>,
+}
+
+pub struct SetUp {
     pub config: String,
-    /// What the user should know before they edit the workflow.
-    pub notes: Vec<&'static str>,
-    pub planner_inputs: Vec<(&'static str, String)>,
-    /// The ids of the planner job and of its step.
-    planner: String,
-    step: String,
-    /// The planner's outputs besides `plan`, as `name: value` lines.
-    passed_on: Vec<String>,
-    jobs: Vec<JobLines>,
+    /// The workflows that plan from it, each with its new text.
+    pub workflows: Vec<(Notes, String)>,
+    /// Those that have filters and stay as they are.
+    pub left: Vec<Notes>,
 }
 
-/// A job to show in the workflow.
-#[derive(Default)]
-struct JobLines {
-    id: String,
-    needs: Vec<String>,
-    has_matrix: bool,
-    /// The parts of its present `if` that are about other jobs' status.
-    status_guards: Vec<String>,
-    always_runs: bool,
-    /// The rest of the job, if it is a new one.
-    body: &'static str,
+/// What there is to say about one workflow.
+pub struct Notes {
+    pub path: String,
+    pub notes: Vec<Prose>,
 }
 
-const HEADER: &str = "\
-# Which CI jobs does a change need? This file decides.
-#   ci-router plan     what your current changes would run
-#   ci-router check    run the tests below, and audit the workflow and the patterns
-#   ci-router replay   what this config would have saved on past commits
-";
-
-const SIZE: &str = "
-# A pull request fails if it adds or changes a file larger than this. `size: off` turns that off.
-size: { limit: 1 MiB, allow: [] }
-";
-
-const GATE: &str = "  ci-result:
-    name: CI result # make this the one required check
-    if: always()
-    needs: [NEEDS]
-    runs-on: ubuntu-latest
-    steps:
-      - uses: org/ci-router@v1
-        with:
-          command: gate
-          needs: ${{ toJSON(needs) }}
-";
-
-impl Starter {
-    /// YAML to put under the workflow's `jobs`.
-    pub fn workflow_jobs(&self) -> String {
-        let Self { planner, step, .. } = self;
-        let mut text = format!("  {planner}:\n    runs-on: ubuntu-latest\n    outputs:\n");
-        text += &format!("      plan: ${{{{ steps.{step}.outputs.plan }}}}\n");
-        text.extend(self.passed_on.iter().map(|line| format!("      {line}\n")));
-        text += &format!("    steps:\n      - id: {step}\n        uses: org/ci-router@v1\n");
-        if !self.planner_inputs.is_empty() {
-            text += "        with:\n";
-            text.extend(
-                self.planner_inputs
-                    .iter()
-                    .map(|(name, value)| format!("          {name}: {}\n", quoted(value))),
-            );
-        }
-        text.extend(self.jobs.iter().map(|job| job.yaml(planner)));
-        if !self.jobs.is_empty() {
-            let all: Vec<&str> = [planner]
-                .into_iter()
-                .chain(self.jobs.iter().map(|job| &job.id))
-                .map(String::as_str)
-                .collect();
-            text += &GATE.replace("NEEDS", &all.join(", "));
-        }
-        text
-    }
-}
-
-impl JobLines {
-    fn yaml(&self, planner: &str) -> String {
-        let (id, plan) = (&self.id, format!("fromJSON(needs.{planner}.outputs.plan)"));
-        let others = self
-            .needs
-            .iter()
-            .map(String::as_str)
-            .filter(|need| !need.eq_ignore_ascii_case(planner));
-        let needs: Vec<&str> = [planner].into_iter().chain(others).collect();
-        let condition = match self.status_guards.join(" && ") {
-            guards if guards.is_empty() => format!("{plan}.run.{id}"),
-            guards if self.always_runs => format!("${{{{ {guards} }}}}"),
-            guards => format!("${{{{ {guards} && {plan}.run.{id} }}}}"),
-        };
-        let mut text = format!(
-            "  {id}:\n    needs: [{}]\n    if: {condition}\n",
-            needs.join(", ")
-        );
-        if self.has_matrix {
-            text += &format!("    strategy:\n      matrix: ${{{{ {plan}.matrix.{id} }}}}\n");
-        }
-        text + self.body
-    }
-}
-
-/// A YAML string, in the quotes that need the least escaping.
-fn quoted(text: &str) -> String {
-    if text.contains('\'') || text.contains(char::is_control) {
-        serde_json::Value::from(text).to_string()
-    } else {
-        format!("'{text}'")
-    }
-}
-
-/// Whether GitHub's expressions can spell the name after a dot.
-fn is_identifier(name: &str) -> bool {
-    name.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_')
-        && name.chars().all(is_name_character)
-}
-
-/// The name itself, or with a number if it is reserved or `taken`.
-fn unique(name: &str, taken: impl Fn(&str) -> bool) -> String {
-    let is_reserved = |name: &str| {
-        Names::RESERVED
-            .iter()
-            .chain(&Output::OWN.map(|(name, _)| name))
-            .chain(&["ci-result"])
-            .any(|word| word.eq_ignore_ascii_case(name))
+/// Sets up the `named` workflows, or with none, those that `choice` finds. None if the repository has no CI.
+pub fn from_workflows(project: &Project, named: &[String]) -> Result<Option<SetUp>, Problem> {
+    let choice = match named {
+        [] => choice::automatic(project),
+        paths => choice::named(project, paths)?,
     };
-    let numbered = (2..).map(|number| format!("{name}-{number}"));
-    std::iter::once(name.to_owned())
-        .chain(numbered)
-        .find(|name| !is_reserved(name) && !taken(name))
-        .unwrap_or_default()
+    match (&choice.chosen[..], &choice.left[..]) {
+        ([], []) => Ok(None),
+        ([], left) => {
+            let reasons = left.iter().flat_map(|left| {
+                left.notes
+                    .iter()
+                    .map(|note| format!("{}: {note}", left.path))
+            });
+            Err(
+                Problem::new("no workflow can be converted, so nothing was written")
+                    .help(reasons.collect::<Vec<_>>().join("\n")),
+            )
+        }
+        _ => join(project, choice).map(Some),
+    }
+}
+
+fn join(project: &Project, Choice { chosen, left }: Choice) -> Result<SetUp, Problem> {
+    let housekeeping = Housekeeping::new(project.tracked, project.definitions);
+    let context = |approach| Context {
+        read_file: project.read_file,
+        is_alone: chosen.len() == 1,
+        housekeeping: (approach == Approach::Adopt).then_some(&housekeeping),
+    };
+
+    // Once to see which ids clash, and again with those changed.
+    let conversions = chosen
+        .iter()
+        .map(|&(workflow, approach)| Conversion::new(workflow, context(approach)));
+    let conversions = conversions.collect::<Result<Vec<_>, _>>()?;
+    let clashes = job_ids::list(&conversions, project.definitions);
+    let mut workflows = Vec::new();
+    for ((workflow, _), listing) in chosen.iter().zip(&clashes) {
+        let text = job_ids::renamed(workflow, &listing.renamings)?;
+        workflows.push(Workflow::read(&Source::file(workflow.path(), text))?);
+    }
+    let conversions = workflows
+        .iter()
+        .zip(&chosen)
+        .map(|(workflow, &(_, approach))| Conversion::new(workflow, context(approach)));
+    let conversions = conversions.collect::<Result<Vec<_>, _>>()?;
+
+    let listings = job_ids::list(&conversions, project.definitions);
+    let entries: Vec<_> = listings
+        .into_iter()
+        .map(|listing| listing.entries)
+        .collect();
+    let planned: Vec<&str> = entries
+        .iter()
+        .flatten()
+        .map(|planned| planned.job.id())
+        .collect();
+    let filter_names = FilterNames::new(conversions.iter().flat_map(Conversion::filters), &planned);
+    let mut set_up = SetUp {
+        config: config_text::config(&conversions, &entries, &filter_names),
+        workflows: Vec::new(),
+        left,
+    };
+    for (conversion, listing) in conversions.iter().zip(&clashes) {
+        let gate_name = gate_name(conversion.workflow, &workflows);
+        let text = conversion.edited(Settings {
+            filter_names: &filter_names,
+            config: project.config,
+            gate_name: &gate_name,
+        })?;
+        let mut notes = conversion.notes(&gate_name);
+        notes.extend(listing.renamings.iter().map(|renaming| {
+            prose![
+                code(&renaming.old),
+                " is now ",
+                code(&renaming.new),
+                ", since another workflow has a job with that id. Its check keeps its name."
+            ]
+        }));
+        let path = conversion.workflow.path().to_owned();
+        set_up.workflows.push((Notes { path, notes }, text));
+    }
+    Ok(set_up)
+}
+
+/// Branch protection knows a check by its name alone, so each workflow's gate has its own.
+fn gate_name(workflow: &Workflow, all: &[Workflow]) -> String {
+    let title = |workflow: &Workflow| workflow.root().get("name").and_then(Value::text);
+    let is_unique = |own: &String| {
+        all.iter()
+            .filter(|other| title(other).as_ref() == Some(own))
+            .count()
+            == 1
+    };
+    match title(workflow).filter(is_unique) {
+        _ if all.len() == 1 => GATE_NAME.to_owned(),
+        Some(title) => format!("{title} result"),
+        None => format!("{} result", names::stem(workflow.path())),
+    }
 }

@@ -1,0 +1,258 @@
+//! Which workflows go into the config.
+
+use super::conversion::{Context, Conversion, Settings, listed};
+use super::filters::{FilterNames, FilterStep, triggers};
+use super::names::stem;
+use super::steps::GATE_NAME;
+use super::{Notes, Project};
+use crate::text::problem::Problem;
+use crate::text::prose::{Prose, code, prose};
+use crate::workflow::{Access, Job, Step, Value, Workflow};
+
+/// What the workflow that tests a repository is usually called, the likeliest first.
+const MAIN_NAMES: [&str; 6] = ["ci", "test", "tests", "build", "main", "pr"];
+
+#[derive(Default)]
+pub struct Choice<'w> {
+    pub chosen: Vec<(&'w Workflow, Approach)>,
+    /// The workflows that have filters and stay as they are, with the reasons.
+    pub left: Vec<Notes>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Approach {
+    /// Its filters move into the config.
+    Convert,
+    /// It has none, and its jobs are planned as they are.
+    Adopt,
+}
+
+/// The workflows that the user names, all of which must be fit.
+pub fn named<'w>(project: &Project<'w>, paths: &[String]) -> Result<Choice<'w>, Problem> {
+    let mut choice = Choice::default();
+    for path in paths {
+        let missing = || Problem::new(format!("there is no workflow {path}"));
+        let workflow = project
+            .definitions
+            .workflow(path)
+            .ok_or_else(missing)?
+            .map_err(Clone::clone)?;
+        let conversion =
+            try_out(project, workflow, paths.len() == 1).map_err(|problem| Problem {
+                message: format!("cannot convert {path}: {problem}"),
+                ..problem
+            })?;
+        choice.chosen.push((workflow, approach(&conversion)));
+    }
+    Ok(choice)
+}
+
+/// Every workflow whose filters can be converted. If none of them has a filter step, the main one is adopted too.
+pub fn automatic<'w>(project: &Project<'w>) -> Choice<'w> {
+    let mut choice = Choice::default();
+    let mut readable = Vec::new();
+    for path in project.definitions.workflow_paths() {
+        match project.definitions.workflow(path) {
+            Some(Ok(workflow)) => readable.push(workflow),
+            Some(Err(problem)) => choice.leave(
+                path,
+                vec![prose!["It cannot be read: ", &problem.message, "."]],
+            ),
+            None => {}
+        }
+    }
+    let tests_pull_requests = readable
+        .iter()
+        .any(|workflow| is_for_pull_requests(workflow));
+    let filtered: Vec<&Workflow> = readable
+        .iter()
+        .copied()
+        .filter(|workflow| has_filters(project, workflow))
+        .collect();
+    let mut has_filter_steps = false;
+    for &workflow in &filtered {
+        match try_out(project, workflow, filtered.len() == 1) {
+            Err(problem) => choice.leave(
+                workflow.path(),
+                vec![prose!["It cannot be converted: ", &problem.message, "."]],
+            ),
+            Ok(conversion) if !conversion.has_filters() => {
+                choice.leave(workflow.path(), conversion.left_steps())
+            }
+            Ok(_)
+                if tests_pull_requests
+                    && !is_for_pull_requests(workflow)
+                    && workflow.jobs().any(may_publish) =>
+            {
+                let note = prose![
+                    "It may publish something, and a change to the config would run it. To convert it anyway, name it with ",
+                    code("--workflow"),
+                    "."
+                ];
+                choice.leave(workflow.path(), vec![note]);
+            }
+            Ok(conversion) => {
+                has_filter_steps |= conversion.has_filter_steps();
+                choice.chosen.push((workflow, Approach::Convert));
+            }
+        }
+    }
+    if !has_filter_steps {
+        choice.adopt_main(project, readable);
+    }
+    choice
+}
+
+impl<'w> Choice<'w> {
+    fn leave(&mut self, path: &str, notes: Vec<Prose>) {
+        self.left.push(Notes {
+            path: path.to_owned(),
+            notes,
+        });
+    }
+
+    fn adopt_main(&mut self, project: &Project<'w>, mut workflows: Vec<&'w Workflow>) {
+        workflows.retain(|workflow| is_for_commits(workflow));
+        workflows.sort_by_key(|workflow| {
+            let name = stem(workflow.path()).to_lowercase();
+            let rank = MAIN_NAMES
+                .iter()
+                .position(|usual| *usual == name)
+                .unwrap_or(MAIN_NAMES.len());
+            (
+                !is_for_pull_requests(workflow),
+                rank,
+                std::cmp::Reverse(workflow.jobs().count()),
+            )
+        });
+        let Some(&main) = workflows.first() else {
+            return;
+        };
+        let is_chosen = self
+            .chosen
+            .iter()
+            .any(|(other, _)| other.path() == main.path());
+        match try_out(project, main, false) {
+            Ok(conversion) if !is_chosen => {
+                self.left.retain(|left| left.path != main.path());
+                self.chosen.insert(0, (main, approach(&conversion)));
+            }
+            Err(problem) if self.left.iter().all(|left| left.path != main.path()) => {
+                self.leave(
+                    main.path(),
+                    vec![prose!["It cannot be adopted: ", &problem.message, "."]],
+                );
+            }
+            _ => {}
+        }
+    }
+}
+
+fn approach(conversion: &Conversion) -> Approach {
+    if conversion.has_filters() {
+        Approach::Convert
+    } else {
+        Approach::Adopt
+    }
+}
+
+/// Converts and edits the workflow on its own, to see whether that can be done.
+fn try_out<'w>(
+    project: &Project,
+    workflow: &'w Workflow,
+    is_alone: bool,
+) -> Result<Conversion<'w>, Problem> {
+    check_surroundings(project, workflow)?;
+    let context = Context {
+        read_file: project.read_file,
+        is_alone,
+        housekeeping: None,
+    };
+    let conversion = Conversion::new(workflow, context)?;
+    conversion.edited(Settings {
+        filter_names: &FilterNames::new(conversion.filters(), &[]),
+        config: project.config,
+        gate_name: GATE_NAME,
+    })?;
+    Ok(conversion)
+}
+
+/// Refuses a workflow whose edit would change what another does.
+fn check_surroundings(project: &Project, workflow: &Workflow) -> Result<(), Problem> {
+    let plans = |step: Step| {
+        step.router_entry().is_some()
+            && step.input("filters").is_none()
+            && step
+                .input("command")
+                .is_none_or(|command| command == "plan")
+    };
+    if workflow.steps().any(plans) {
+        return Err(Problem::new("it already plans from a config"));
+    }
+    if has_path_triggers(workflow) && workflow.trigger("workflow_call").is_some() {
+        return Err(Problem::new(
+            "its paths do not apply when another workflow calls it, and a plan cannot tell that it does",
+        ));
+    }
+    let name = workflow.root().get("name").and_then(Value::text);
+    for path in project.definitions.workflow_paths() {
+        let Some(Ok(other)) = project.definitions.workflow(path) else {
+            continue;
+        };
+        if other
+            .jobs()
+            .any(|job| job.called_path().as_deref() == Some(workflow.path()))
+        {
+            return Err(Problem::new(format!(
+                "{} calls it, and one run has one plan",
+                listed([path])
+            )));
+        }
+        let mut followed = other
+            .trigger("workflow_run")
+            .into_iter()
+            .flat_map(|settings| settings.items_of("workflows"));
+        if has_path_triggers(workflow) && followed.any(|followed| followed.text() == name) {
+            return Err(Problem::new(format!(
+                "{} runs after it, and would then run on every change",
+                listed([path])
+            )));
+        }
+    }
+    Ok(())
+}
+
+fn has_filters(project: &Project, workflow: &Workflow) -> bool {
+    has_path_triggers(workflow)
+        || workflow
+            .steps()
+            .any(|step| FilterStep::read(step, project.read_file).is_some())
+}
+
+fn has_path_triggers(workflow: &Workflow) -> bool {
+    let mut events = workflow.triggers().into_iter();
+    events.any(|(_, settings)| triggers::KEYS.iter().any(|key| settings.get(key).is_some()))
+}
+
+fn is_for_pull_requests(workflow: &Workflow) -> bool {
+    ["pull_request", "merge_group"]
+        .iter()
+        .any(|event| workflow.trigger(event).is_some())
+}
+
+/// Whether it runs on pull requests or on pushes to a branch.
+pub fn is_for_commits(workflow: &Workflow) -> bool {
+    let is_for_branches =
+        |push: Value| push.get("tags").is_none() || push.get("branches").is_some();
+    is_for_pull_requests(workflow) || workflow.trigger("push").is_some_and(is_for_branches)
+}
+
+fn may_publish(job: Job) -> bool {
+    let levels = job
+        .permissions()
+        .into_iter()
+        .flat_map(|permissions| permissions.entries().chain([permissions]));
+    job.value.get("environment").is_some()
+        || levels.map(Access::of).any(|access| access == Access::Write)
+        || job.value.node.to_json().to_string().contains("secrets")
+}

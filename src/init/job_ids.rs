@@ -1,0 +1,147 @@
+//! The config knows a job by its id alone, so workflows that share it must agree on what each id means.
+
+use foldhash::{HashMap, HashSet};
+
+use super::conversion::{Conversion, Duty, PlannedJob};
+use super::editor::{Editor, Position};
+use super::mentions::{self, Mention};
+use super::names::{stem, unique};
+use crate::text::problem::Problem;
+use crate::workflow::{Definitions, Job, Workflow};
+
+pub struct Renaming {
+    pub old: String,
+    pub new: String,
+}
+
+/// What becomes of one workflow's jobs.
+#[derive(Default)]
+pub struct Listing<'c, 'w> {
+    /// Those that get an entry in the config, less any whose entry an earlier workflow has made.
+    pub entries: Vec<&'c PlannedJob<'w>>,
+    /// Those that need an id of their own first.
+    pub renamings: Vec<Renaming>,
+}
+
+pub fn list<'c, 'w>(
+    conversions: &'c [Conversion<'w>],
+    definitions: &Definitions,
+) -> Vec<Listing<'c, 'w>> {
+    let all_jobs = || conversions.iter().flat_map(|conversion| &conversion.jobs);
+    let mut holders: HashMap<String, Vec<&PlannedJob>> = HashMap::default();
+    for planned in all_jobs() {
+        holders
+            .entry(planned.job.id().to_lowercase())
+            .or_default()
+            .push(planned);
+    }
+    // The ids of the jobs that run whatever the config says.
+    let mut unplanned = HashSet::default();
+    for conversion in conversions {
+        unplanned.extend([&conversion.planner, &conversion.gate].map(|id| id.to_lowercase()));
+        unplanned.extend(called_jobs(conversion.workflow, definitions));
+    }
+    for planned in all_jobs().filter(|planned| !needs_an_entry(planned)) {
+        let id = planned.job.id().to_lowercase();
+        if planned.duty == Duty::AfterGate
+            || !holders[&id]
+                .iter()
+                .all(|other| is_same_entry(planned, other))
+        {
+            unplanned.insert(id);
+        }
+    }
+
+    let mut taken: HashSet<String> = holders.keys().chain(&unplanned).cloned().collect();
+    let mut listings = Vec::new();
+    for conversion in conversions {
+        let mut listing = Listing::default();
+        for planned in &conversion.jobs {
+            let (old, key) = (planned.job.id(), planned.job.id().to_lowercase());
+            let (first, is_free) = (holders[&key][0], !unplanned.contains(&key));
+            if is_free && std::ptr::eq(first, planned) {
+                listing.entries.push(planned);
+            } else if needs_an_entry(planned) && !(is_free && is_same_entry(planned, first)) {
+                let wanted = format!("{}-{old}", stem(conversion.workflow.path()));
+                let new = unique(&wanted, |id| taken.contains(&id.to_lowercase()));
+                taken.insert(new.to_lowercase());
+                listing.renamings.push(Renaming {
+                    old: old.to_owned(),
+                    new,
+                });
+            }
+        }
+        listings.push(listing);
+    }
+    listings
+}
+
+/// The gate asks success of a job that the config lacks.
+fn needs_an_entry(planned: &PlannedJob) -> bool {
+    planned.reads_plan() || matches!(planned.duty, Duty::SucceedOrSkip | Duty::None)
+}
+
+fn is_same_entry(one: &PlannedJob, other: &PlannedJob) -> bool {
+    one.runs == other.runs
+        && one.duty == other.duty
+        && one.needs.is_empty()
+        && other.needs.is_empty()
+}
+
+/// The ids in the workflows that this one calls, at any depth.
+fn called_jobs(workflow: &Workflow, definitions: &Definitions) -> Vec<String> {
+    let mut paths: indexmap::IndexSet<String> =
+        workflow.jobs().filter_map(Job::called_path).collect();
+    let mut ids = Vec::new();
+    let mut next = 0;
+    while let Some(path) = paths.get_index(next) {
+        if let Some(Ok(called)) = definitions.workflow(path) {
+            ids.extend(called.jobs().map(|job| job.id().to_lowercase()));
+            paths.extend(called.jobs().filter_map(Job::called_path));
+        }
+        next += 1;
+    }
+    ids
+}
+
+/// The workflow's text with these ids changed. Each job keeps the name of its check.
+pub fn renamed(workflow: &Workflow, renamings: &[Renaming]) -> Result<String, Problem> {
+    let mut editor = Editor::new(workflow.document.source.text.clone())?;
+    let find = |id: &str| {
+        renamings
+            .iter()
+            .find(|renaming| renaming.old.eq_ignore_ascii_case(id))
+    };
+    for job in workflow.jobs() {
+        let new_id = |text: &str| match find(text.trim_matches(['"', '\''])) {
+            Some(Renaming { new, .. }) => text.replace(text.trim_matches(['"', '\'']), new),
+            None => text.to_owned(),
+        };
+        if job.value.get("needs").is_some() {
+            editor.rewrite(&["jobs", job.id(), "needs"], &new_id)?;
+        }
+    }
+    let new_read = |mention: &Mention, written: &str| {
+        let Renaming { old, new } = find(mention.owner.as_ref()?).filter(|_| !mention.is_step)?;
+        let start = written.find(['.', '['])?;
+        let start = start + written[start..].to_lowercase().find(&old.to_lowercase())?;
+        Some(format!(
+            "{}{new}{}",
+            &written[..start],
+            &written[start + old.len()..]
+        ))
+    };
+    editor.rewrite(&[], &|text| mentions::rewrite(text, &new_read))?;
+    for Renaming { old, new } in renamings {
+        if editor.get(&["jobs", old, "name"]).is_none() {
+            editor.set(
+                &["jobs", old],
+                "name",
+                old.as_str().into(),
+                Position::After(&[]),
+            )?;
+        }
+        editor.rename(&["jobs"], old, new)?;
+    }
+    Ok(editor.text().to_owned())
+}
