@@ -7,7 +7,7 @@ pub mod cli;
 mod commands;
 mod config;
 mod event_name;
-mod expression;
+pub mod expression;
 mod files;
 pub mod gate;
 mod gather;

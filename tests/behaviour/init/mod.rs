@@ -1,0 +1,262 @@
+//! `init`.
+
+mod comparison;
+mod conversions;
+mod old_filters;
+mod scenarios;
+mod simulator;
+
+use serde_json::json;
+
+use self::conversions::{case, repo_with};
+use crate::*;
+
+fn is_untouched(repo: &Repo) -> bool {
+    repo.git(&["status", "--porcelain"]).is_empty()
+}
+
+#[test]
+fn the_patch_makes_the_same_change_as_apply() {
+    let plain = case("aggregator");
+    let saved_as = [
+        plain.clone(),
+        format!("\u{feff}{}", plain.replace('\n', "\r\n")),
+        plain.trim_end().to_owned(),
+    ];
+    let mut results = Vec::new();
+    for text in saved_as {
+        let path = ".github/workflows/the \"c\u{ef}\".yml";
+        let (patched, applied) = (repo_with(&[(path, &text)]), repo_with(&[(path, &text)]));
+        let patch = patched.cli(&["init"]).exits(0).stdout;
+        assert!(is_untouched(&patched) && patch.starts_with("diff --git"));
+        patched.git_with_input(&["apply"], patch.as_bytes());
+        applied.cli(&["init", "--apply"]).exits(0);
+
+        let edited = applied.read(path);
+        assert_eq!(
+            (&patched.read(path), patched.read(CONFIG)),
+            (&edited, applied.read(CONFIG))
+        );
+        assert_eq!(edited.starts_with('\u{feff}'), text.starts_with('\u{feff}'));
+        assert_eq!(
+            edited.replace("\r\n", "").contains('\n'),
+            !text.contains('\r')
+        );
+        results.push(
+            edited
+                .trim_start_matches('\u{feff}')
+                .replace('\r', "")
+                .trim_end()
+                .to_owned(),
+        );
+    }
+    assert!(results.iter().all(|result| *result == results[0]));
+}
+
+#[test]
+fn it_never_overwrites_a_config() {
+    for config in [CONFIG, ".github/ci-router.yaml"] {
+        let repo = repo_with(&[(WORKFLOW, &case("planner-if")), (config, "# mine")]);
+        repo.cli(&["init", "--apply"])
+            .exits(2)
+            .says("already exists");
+        assert!(is_untouched(&repo));
+        repo.cli(&["init", "--apply", "--config", "ci/other.yml"])
+            .exits(0);
+        assert!(repo.read(WORKFLOW).contains("config: ci/other.yml"));
+        assert_eq!(
+            repo.plan("app/a", &["--config", "ci/other.yml"]).jobs(),
+            "unit"
+        );
+    }
+}
+
+#[test]
+fn it_writes_all_the_files_or_none() {
+    // The new workflow cannot be written, after the config was.
+    let repo = Repo::with(&[("Makefile", "test:\n"), (".github/workflows", "a file")]);
+    repo.cli(&["init", "--apply"])
+        .exits(2)
+        .says("nothing was written");
+    assert!(is_untouched(&repo));
+
+    let repo = repo_with(&[(WORKFLOW, &case("planner-if"))]);
+    repo.cli(&["init", "--apply", "--config", "Makefile/config.yml"])
+        .exits(2);
+    assert!(is_untouched(&repo));
+}
+
+#[test]
+fn what_cannot_be_converted_is_left_and_named() {
+    let with_step = |step: &str| {
+        format!(
+            "on: pull_request\njobs:\n  a:\n    outputs: {{ x: '${{{{ steps.f.outputs.x }}}}' }}\n    steps: [{{ id: f, {step} }}]\n  \
+             b: {{ needs: a, if: needs.a.outputs.x == 'true' }}\n"
+        )
+    };
+    let workflows = [
+        ("ci", case("planner-if")),
+        (
+            "computed",
+            with_step("uses: dorny/paths-filter@v3, with: { filters: '${{ vars.FILTERS }}' }"),
+        ),
+        (
+            "no-file",
+            with_step("uses: dorny/paths-filter@v3, with: { filters: gone.yml }"),
+        ),
+        ("old", with_step("uses: tj-actions/changed-files@v34")),
+        (
+            "since",
+            with_step("uses: tj-actions/changed-files@v47, with: { since: yesterday }"),
+        ),
+        (
+            "called",
+            case("drops-guard").replace("[push]", "workflow_call"),
+        ),
+        (
+            "caller",
+            "on: push\njobs: { a: { uses: ./.github/workflows/called.yml } }".to_owned(),
+        ),
+        (
+            "deploy",
+            "on: { push: { paths: [a] } }\njobs: { a: { environment: live } }".to_owned(),
+        ),
+        (
+            "cycle",
+            "on: { push: { paths: [a] } }\njobs: { a: { needs: a } }".to_owned(),
+        ),
+        ("broken", "on: [".to_owned()),
+    ];
+    let workflows = workflows.map(|(name, text)| (format!(".github/workflows/{name}.yml"), text));
+    let repo = repo_with(
+        &workflows
+            .each_ref()
+            .map(|(path, text)| (path.as_str(), text.as_str())),
+    );
+    insta::assert_snapshot!(repo.cli(&["init", "--apply"]).exits(0).stdout);
+    assert_eq!(repo.git(&["diff", "--name-only"]), WORKFLOW);
+
+    let named = |name: &str| {
+        repo.cli(&[
+            "init",
+            "--config",
+            "other.yml",
+            "--workflow",
+            &format!(".github/workflows/{name}.yml"),
+        ])
+    };
+    named("deploy").exits(0);
+    named("cycle").exits(2).says("`a` waits for itself");
+    named("ci").exits(2).says("already plans from a config");
+}
+
+#[test]
+fn an_adopted_workflow_spares_only_what_no_job_reads() {
+    let repo = repo_with(&[
+        (WORKFLOW, &case("no-filters")),
+        (".github/workflows/stale.yml", "on: issues\njobs: {}"),
+    ]);
+    repo.cli(&["init", "--apply"]).exits(0);
+    for path in [
+        ".github/ISSUE_TEMPLATE/new.md",
+        ".github/workflows/stale.yml",
+    ] {
+        assert_eq!(repo.plan(path, &[]).jobs(), "setup lint");
+    }
+    for paths in [
+        "README.md",
+        ".github/scripts/a",
+        WORKFLOW,
+        ".github/ISSUE_TEMPLATE/new.md app/a",
+    ] {
+        assert_eq!(repo.plan(paths, &[]).jobs(), "setup lint test");
+    }
+}
+
+#[test]
+fn the_documented_conversion_is_the_real_one() {
+    let [workflow, jobs] = &blocks("docs/init.md", "yaml")[..] else {
+        panic!("the page has other examples now");
+    };
+    let repo = repo_with(&[(WORKFLOW, workflow)]);
+    repo.cli(&["init", "--apply"]).exits(0);
+    assert!(repo.read(CONFIG).contains(jobs), "{}", repo.read(CONFIG));
+}
+
+#[test]
+fn random_filters_keep_their_meaning_under_every_quantifier() {
+    let patterns = [
+        "a/**", "*.md", "**.md", "**/*.md", "**/x", "{a,b}/*", "b/!(x)", "./b/**", "<c>/**", "it's",
+    ];
+    let paths = [
+        "x", "y.md", "a/x", "a/y.md", "a/z/y.md", "b/x", "b/y", "<c>/x", "it's", "d/e",
+    ];
+    let repo = Repo::new();
+    let before = repo.commit(
+        &paths
+            .iter()
+            .skip(1)
+            .step_by(2)
+            .map(|&path| (path, "old"))
+            .collect::<Vec<_>>(),
+    );
+    repo.git(&["rm", "-q", "y.md", "b/x"]);
+    let after = repo.touch(
+        &paths
+            .into_iter()
+            .filter(|path| !["y.md", "b/x"].contains(path))
+            .collect::<Vec<_>>(),
+    );
+
+    let mut random = fastrand::Rng::with_seed(1);
+    let rule = |random: &mut fastrand::Rng| {
+        let mut pattern = || {
+            format!(
+                "{}{}",
+                ["", "", "!"][random.usize(..3)],
+                patterns[random.usize(..patterns.len())]
+            )
+        };
+        let (first, second) = (pattern(), pattern());
+        match random
+            .choice(["", "", "", "added", "modified|deleted"])
+            .unwrap()
+        {
+            "" => json!(first),
+            status => json!({ status: &[first, second][..random.usize(1..3)] }),
+        }
+    };
+    for quantifier in ["some", "every", "some-with-excludes"] {
+        let filters: serde_json::Value = (0..300)
+            .map(|n| {
+                (
+                    format!("f{n}"),
+                    (0..n % 4).map(|_| rule(&mut random)).collect::<Vec<_>>(),
+                )
+            })
+            .collect();
+        let step = json!({ "uses": "dorny/paths-filter@v4", "with": { "filters": filters.to_string(), "predicate-quantifier": quantifier } });
+        repo.write(
+            WORKFLOW,
+            json!({ "on": "push", "jobs": { "changes": { "steps": [step] } } }).to_string(),
+        );
+        repo.cli(&["init", "--apply", "--config", quantifier])
+            .exits(0);
+
+        let push = Step::push("main", &before, &after).input("list-files", "json");
+        let original = push
+            .clone()
+            .input("filters", &filters.to_string())
+            .input("predicate-quantifier", quantifier)
+            .run(&repo);
+        let converted = push.input("config", quantifier).run(&repo).exits(0);
+        for (name, rules) in filters.as_object().unwrap() {
+            let list = format!("{name}_files");
+            assert_eq!(
+                converted.output(&list),
+                original.output(&list),
+                "{rules} under {quantifier}"
+            );
+        }
+    }
+}

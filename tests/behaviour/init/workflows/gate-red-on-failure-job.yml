@@ -1,0 +1,22 @@
+# A job runs only when another fails.
+on: [pull_request]
+jobs:
+  detect:
+    runs-on: ubuntu-latest
+    outputs:
+      app: ${{ steps.f.outputs.app }}
+    steps:
+      - id: f
+        uses: dorny/paths-filter@v3
+        with:
+          filters: "app: ['app/**']"
+  unit:
+    needs: detect
+    if: needs.detect.outputs.app == 'true'
+    runs-on: ubuntu-latest
+    steps: [{run: 'true'}]
+  alert:
+    needs: unit
+    if: ${{ failure() }}
+    runs-on: ubuntu-latest
+    steps: [{run: 'true'}]
