@@ -207,3 +207,127 @@ fn the_released_binary_plans_outside_the_container() {
         "tar -xzf dist/ci-router-linux-amd64.tar.gz -C dist; dist/ci-router plan --head HEAD";
     assert!(shell(&repo.path, script).starts_with("Plan: run 1 of 1 job"));
 }
+
+const MONOREPO_CONFIG: &str = "
+filters:
+  modules: 'modules/<module>/**'
+  site: 'site/**'
+jobs:
+  test: { each: modules, batches: 2 }
+  site: site
+  publish: { if: modules, only-if: github.ref == 'refs/heads/main' }
+";
+
+const MONOREPO_WORKFLOW: &str = r#"
+on: pull_request
+jobs:
+  plan:
+    runs-on: ubuntu-latest
+    outputs:
+      plan: ${{ steps.route.outputs.plan }}
+    steps:
+      - { id: route, uses: org/ci-router@v1 }
+  test:
+    needs: plan
+    if: fromJSON(needs.plan.outputs.plan).run.test
+    strategy:
+      max-parallel: 1
+      matrix: ${{ fromJSON(needs.plan.outputs.plan).matrix.test }}
+    runs-on: ubuntu-latest
+    steps:
+      - run: echo "testing [${{ join(matrix.module, ' ') }}]"
+  site:
+    needs: plan
+    if: fromJSON(needs.plan.outputs.plan).run.site
+    uses: ./.github/workflows/site.yml
+  publish:
+    needs: plan
+    if: fromJSON(needs.plan.outputs.plan).run.publish
+    runs-on: ubuntu-latest
+    steps:
+      - run: echo "publishing"
+  result:
+    if: always()
+    needs: [plan, test, site, publish]
+    runs-on: ubuntu-latest
+    steps:
+      - uses: org/ci-router@v1
+        with: { command: gate, needs: '${{ toJSON(needs) }}' }
+"#;
+
+const CALLED_WORKFLOW: &str = ".github/workflows/site.yml";
+
+fn called_workflow(script: &str) -> String {
+    with_sh(&format!(
+        "on: workflow_call\njobs: {{ build: {{ runs-on: ubuntu-latest, steps: [run: {script}] }} }}"
+    ))
+}
+
+/// Runs a pull request to a repository with four modules, and a site that a called workflow builds.
+fn run_monorepo(changes: &[(&str, &str)]) -> Run {
+    // The route keeps a change to the called workflow from making a full run.
+    let config =
+        format!("{MONOREPO_CONFIG}routes: [{{ paths: '.github/workflows/site.yml', run: [] }}]");
+    let (origin, step) = pull_request(
+        &[
+            (CONFIG, &config),
+            (".github/workflows/ci.yml", &with_sh(MONOREPO_WORKFLOW)),
+            (CALLED_WORKFLOW, &called_workflow("echo building the site")),
+            ("modules/d/file", ""),
+        ],
+        changes,
+    );
+    let server = Server::start(&origin);
+    let mut act = with_the_image(&origin);
+    act.workspace.write(
+        CALLED_WORKFLOW,
+        origin.git(&["show", &format!("topic:{CALLED_WORKFLOW}")]),
+    );
+    act.run(MONOREPO_WORKFLOW, &step.server(&server))
+}
+
+#[test]
+#[ignore = "run by .ci/container"]
+fn three_modules_run_in_two_batches_and_a_blocked_job_leaves_the_gate_green() {
+    let run = run_monorepo(&[
+        ("modules/a/file", ""),
+        ("modules/b/file", ""),
+        ("modules/c/file", ""),
+    ]);
+    run.is(
+        true,
+        &["| Gate: green"],
+        &["| publishing", "| building the site"],
+    );
+    let batches: Vec<&str> = run
+        .log
+        .split("| testing [")
+        .skip(1)
+        .filter_map(|rest| rest.split(']').next())
+        .collect();
+    let mut modules: Vec<&str> = batches.iter().flat_map(|batch| batch.split(' ')).collect();
+    modules.sort_unstable();
+    assert_eq!(
+        (batches.len(), modules),
+        (2, vec!["a", "b", "c"]),
+        "{}",
+        run.log
+    );
+}
+
+#[test]
+#[ignore = "run by .ci/container"]
+fn a_change_to_a_reusable_workflow_runs_it_and_the_gate_sees_its_result() {
+    let edited = called_workflow("echo building anew");
+    run_monorepo(&[(CALLED_WORKFLOW, &edited)]).is(
+        true,
+        &["| building anew", "| Gate: green"],
+        &["| testing"],
+    );
+    let broken = called_workflow("exit 1");
+    run_monorepo(&[(CALLED_WORKFLOW, &broken)]).is(
+        false,
+        &["job `site`: it failed", "| Gate: red"],
+        &["| testing"],
+    );
+}
