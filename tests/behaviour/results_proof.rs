@@ -70,6 +70,18 @@ fn an_infrastructure_error_outranks_every_excuse_but_a_listed_flaky_test() {
 }
 
 #[test]
+fn a_glob_for_the_base_does_not_take_in_the_head() {
+    let repo = with_files(&[
+        ("head.xml", &junit(&["a", "b:no"])),
+        ("base.xml", &junit(&["a", "b"])),
+    ]);
+    assert_eq!(
+        verdict(&repo, "--reports head.xml --base-reports *.xml"),
+        "1: new_failures b"
+    );
+}
+
+#[test]
 fn too_few_tests_are_partial_data() {
     let repo = with_files(&[
         ("all", &report(1001, 1001, "")),

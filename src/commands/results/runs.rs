@@ -57,7 +57,11 @@ impl Runs {
 
         let mut base = None;
         if !args.base_reports.is_empty() {
-            let reports = search::find(&args.base_reports, Unmatched::Refuse)?;
+            let mut reports = search::find(&args.base_reports, Unmatched::Refuse)?;
+            // A wide glob for the base must not take in the head's reports, which would excuse themselves.
+            if reports.keys().any(|path| !head_reports.contains_key(path)) {
+                reports.retain(|path, _| !head_reports.contains_key(path));
+            }
             warn_of_overlap(&head_reports, &reports, console);
             let base = base.insert(reader.read(&reports)?);
             base.require_cases("--base-reports")?;
