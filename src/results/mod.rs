@@ -21,7 +21,7 @@ pub use self::{
     baseline::{Baseline, Rewritten},
     flaky::FlakyTests,
     judge::Evidence,
-    run::{Counts, Repeats, Report, Run, Test},
+    run::{Case, Counts, Repeats, Report, Run, Test},
     signatures::Signatures,
     statuses::Statuses,
     test::{Cause, Failure, Outcome, TestId, TestName, TestResult},

@@ -1,6 +1,6 @@
 //! All the reports of one run, with the cases of each test brought together.
 
-use std::collections::BTreeSet;
+use std::{collections::BTreeSet, hash::Hash};
 
 use foldhash::{HashMap, fast::RandomState};
 use indexmap::{IndexMap, map::Entry};
@@ -9,9 +9,16 @@ use super::{Cause, Outcome, TestId, TestName, TestResult};
 
 /// The cases of one report.
 pub struct Report {
-    pub cases: Vec<(TestId, TestResult)>,
+    pub cases: Vec<Case>,
     /// In status JSON, a test has one case. In JUnit, it can have several.
     pub has_unique_ids: bool,
+}
+
+pub struct Case {
+    pub id: TestId,
+    pub result: TestResult,
+    /// Which of the report's suites holds it, counted as they open. Several may have one name.
+    pub suite_number: u32,
 }
 
 /// What several cases with one id are.
@@ -79,7 +86,8 @@ impl Test {
     }
 
     fn add_retry(&mut self, other: Self) {
-        if !self.has_pass && (other.has_pass || other.is_worse_than(self)) {
+        let passed = |test: &Self| test.result.outcome == Outcome::Passed;
+        if !passed(self) && (passed(&other) || other.is_worse_than(self)) {
             *self = other;
         }
     }
@@ -101,8 +109,10 @@ impl Test {
     }
 }
 
+type Tests<K> = IndexMap<K, Test, RandomState>;
+
 pub struct Run {
-    pub tests: IndexMap<TestId, Test, RandomState>,
+    pub tests: Tests<TestId>,
     pub counts: Counts,
     /// The shards that have a case in them.
     pub shards: BTreeSet<String>,
@@ -125,22 +135,27 @@ impl Run {
         let tests_before = self.counts.tests;
         self.reports += 1;
         self.tests.reserve(report.cases.len());
-        for (id, result) in report.cases {
-            if !id.name.is_abort() {
-                self.counts.add(result.outcome);
+        for case in report.cases.iter().filter(|case| !case.id.name.is_abort()) {
+            self.counts.add(case.result.outcome);
+        }
+
+        if report.has_unique_ids {
+            for Case { id, result, .. } in report.cases {
+                match self.tests.entry(id) {
+                    Entry::Vacant(entry) => entry.insert(Test::new(result, self.reports)),
+                    Entry::Occupied(entry) => {
+                        return Err(format!("the test `{}` appears twice", entry.key().name));
+                    }
+                };
             }
-            let test = Test::new(result, self.reports);
-            match self.tests.entry(id) {
-                Entry::Vacant(entry) => {
-                    entry.insert(test);
-                }
-                Entry::Occupied(entry) if report.has_unique_ids => {
-                    return Err(format!("the test `{}` appears twice", entry.key().name));
-                }
-                Entry::Occupied(entry) => match self.repeats {
-                    Repeats::Lookalikes => entry.into_mut().add_lookalike(test),
-                    Repeats::Retries => entry.into_mut().add_retry(test),
-                },
+        } else if self.repeats == Repeats::Retries {
+            for (id, test) in settle_retries(report.cases, self.reports) {
+                merge(&mut self.tests, id, test, Test::add_retry);
+            }
+        } else {
+            for Case { id, result, .. } in report.cases {
+                let test = Test::new(result, self.reports);
+                merge(&mut self.tests, id, test, Test::add_lookalike);
             }
         }
         if self.counts.tests > tests_before {
@@ -161,6 +176,35 @@ impl Run {
             }
         }
         found
+    }
+}
+
+/// Within a report, a retry stands in the same suite as its first attempt. Another suite of the same name
+/// holds other tests, as when two of Jest's files describe the same thing.
+fn settle_retries(cases: Vec<Case>, report: u32) -> Tests<TestId> {
+    let mut by_suite = Tests::default();
+    for case in cases {
+        let test = Test::new(case.result, report);
+        merge(
+            &mut by_suite,
+            (case.id, case.suite_number),
+            test,
+            Test::add_retry,
+        );
+    }
+    let mut tests = Tests::default();
+    for ((id, _), test) in by_suite {
+        merge(&mut tests, id, test, Test::add_lookalike);
+    }
+    tests
+}
+
+fn merge<K: Hash + Eq>(tests: &mut Tests<K>, key: K, test: Test, add: fn(&mut Test, Test)) {
+    match tests.entry(key) {
+        Entry::Occupied(entry) => add(entry.into_mut(), test),
+        Entry::Vacant(entry) => {
+            entry.insert(test);
+        }
     }
 }
 

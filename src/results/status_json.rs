@@ -6,7 +6,7 @@ use regex::Regex;
 use serde::Deserialize;
 use serde_json::Value as Json;
 
-use super::{Outcome, Report, Signatures, Statuses, TestId, TestName, TestResult};
+use super::{Case, Outcome, Report, Signatures, Statuses, TestId, TestName, TestResult};
 
 const VERSION: u64 = 2;
 
@@ -60,7 +60,7 @@ pub fn read(
 }
 
 impl Row {
-    fn into_case(self, statuses: &Statuses, signatures: &Signatures) -> (TestId, TestResult) {
+    fn into_case(self, statuses: &Statuses, signatures: &Signatures) -> Case {
         let is_doubted = self
             .coverage_error
             .is_some_and(|error| *error != "" && *error != false);
@@ -90,7 +90,11 @@ impl Row {
             failure,
         };
         let name = TestName::new(&self.class, &self.name);
-        (TestId::in_its_class(name), result)
+        Case {
+            id: TestId::in_its_class(name),
+            result,
+            suite_number: 0,
+        }
     }
 }
 

@@ -82,6 +82,9 @@ fn a_retry_is_in_the_same_suite_and_any_report() {
         ("A-+", ""),
         ("A- | A+", ""),
         ("A- B+", "A"),
+        ("A- A+", "A"),
+        ("A-+ A-+", ""),
+        ("A- A-+", "A"),
         ("A- | B+", "A"),
         ("A- B- | B+", "A"),
     ] {

@@ -3,8 +3,8 @@
 use quick_xml::events::BytesStart;
 
 use super::SuiteCounters;
-use super::tags::{Case, FailureText, Suite, attributes};
-use crate::results::{Outcome, Report, Signatures, TestId, TestResult};
+use super::tags::{FailureText, OpenCase, Suite, attributes};
+use crate::results::{Case, Outcome, Report, Signatures, TestResult};
 
 const MAX_DEPTH: usize = 256;
 
@@ -19,13 +19,13 @@ enum Element {
 pub struct Elements<'a> {
     signatures: &'a Signatures,
     counters: SuiteCounters,
-    has_root: bool,
+    suites_opened: u32,
     open: Vec<Element>,
     /// The innermost open suite. Outside the root it is an empty one.
     suite: Suite,
     outer_suites: Vec<Suite>,
-    open_cases: Vec<Case>,
-    cases: Vec<(TestId, TestResult)>,
+    open_cases: Vec<OpenCase>,
+    cases: Vec<Case>,
 }
 
 impl<'a> Elements<'a> {
@@ -33,7 +33,7 @@ impl<'a> Elements<'a> {
         Self {
             signatures,
             counters,
-            has_root: false,
+            suites_opened: 0,
             open: Vec::new(),
             suite: Suite::default(),
             outer_suites: Vec::new(),
@@ -49,7 +49,8 @@ impl<'a> Elements<'a> {
         let parent = self.open.last().copied();
         let element = match (tag.local_name().into_inner(), parent) {
             ("testsuites" | "testsuite", _) if self.open_cases.is_empty() => {
-                let inner = Suite::open(tag, &self.suite)?;
+                self.suites_opened += 1;
+                let inner = Suite::open(tag, &self.suite, self.suites_opened)?;
                 self.outer_suites
                     .push(std::mem::replace(&mut self.suite, inner));
                 Element::Suite
@@ -60,9 +61,9 @@ impl<'a> Elements<'a> {
                 ));
             }
             ("testcase", _) => {
-                let previous = self.cases.last().map(|(id, _)| id);
+                let previous = self.cases.last().map(|case| &case.id);
                 self.open_cases
-                    .push(Case::open(tag, &self.suite, previous)?);
+                    .push(OpenCase::open(tag, &self.suite, previous)?);
                 Element::Case
             }
             ("failure" | "error", Some(Element::Case | Element::Suite)) => {
@@ -81,7 +82,7 @@ impl<'a> Elements<'a> {
             }
             _ => Element::Other,
         };
-        self.has_root = true;
+
         self.open.push(element);
         Ok(())
     }
@@ -98,7 +99,7 @@ impl<'a> Elements<'a> {
     }
 
     /// The suite's abort, if it had one.
-    fn end_suite(&mut self) -> Option<Case> {
+    fn end_suite(&mut self) -> Option<OpenCase> {
         let suite = std::mem::replace(&mut self.suite, self.outer_suites.pop()?);
         self.suite.is_explained |= suite.is_explained;
         let hides_failures =
@@ -106,7 +107,7 @@ impl<'a> Elements<'a> {
         (hides_failures || suite.own_failure.is_some()).then(|| suite.into_abort())
     }
 
-    fn record(&mut self, case: Case) {
+    fn record(&mut self, case: OpenCase) {
         let (status, outcome) = if case.failure.is_some() {
             self.suite.is_explained = true;
             ("FAILED", Outcome::Failed)
@@ -125,7 +126,11 @@ impl<'a> Elements<'a> {
             parameters: None,
             failure,
         };
-        self.cases.push((case.id, result));
+        self.cases.push(Case {
+            id: case.id,
+            result,
+            suite_number: self.suite.number,
+        });
     }
 
     /// Only the signatures need all of a failure's body.
@@ -158,7 +163,7 @@ impl<'a> Elements<'a> {
     }
 
     pub fn finish(self) -> Result<Report, String> {
-        if !self.has_root {
+        if self.suites_opened == 0 {
             return Err("it is empty, or neither XML nor JSON".to_owned());
         }
         if !self.open.is_empty() {

@@ -20,13 +20,14 @@ pub struct Suite {
     name: Arc<str>,
     /// As `TestId::suite`.
     path: Arc<str>,
+    pub number: u32,
     pub claims_failures: bool,
     /// A failed or flaky case in it accounts for its counters.
     pub is_explained: bool,
     pub own_failure: Option<FailureText>,
 }
 
-pub struct Case {
+pub struct OpenCase {
     pub id: TestId,
     pub is_skipped: bool,
     pub failure: Option<FailureText>,
@@ -39,13 +40,14 @@ pub struct FailureText {
 }
 
 impl Suite {
-    pub fn open(tag: &BytesStart, outer: &Self) -> Result<Self, String> {
+    pub fn open(tag: &BytesStart, outer: &Self, number: u32) -> Result<Self, String> {
         let [name, file, errors, failures] =
             attributes(tag, ["name", "file", "errors", "failures"])?;
         let is_above_zero = |count: &str| count.trim().parse().is_ok_and(|count: u64| count > 0);
         let mut suite = Self {
             name: Arc::clone(&outer.name),
             path: Arc::clone(&outer.path),
+            number,
             claims_failures: is_above_zero(&errors) || is_above_zero(&failures),
             ..Self::default()
         };
@@ -60,12 +62,12 @@ impl Suite {
     }
 
     /// The case under which the suite's own failure is reported.
-    pub fn into_abort(self) -> Case {
+    pub fn into_abort(self) -> OpenCase {
         let name = TestName {
             class: self.name,
             name: TestName::ABORTED.into(),
         };
-        Case {
+        OpenCase {
             id: TestId {
                 name,
                 suite: self.path,
@@ -76,7 +78,7 @@ impl Suite {
     }
 }
 
-impl Case {
+impl OpenCase {
     pub fn open(
         tag: &BytesStart,
         suite: &Suite,
