@@ -12,6 +12,15 @@ pub fn check(subject: &Subject) -> Vec<Problem> {
             if gate.job.run != routed.run && !event_name::is_pull_request(&event) {
                 continue;
             }
+            // Pull requests post the check. Without these paths, a push that needs no job would enter the
+            // concurrency group, and could drop the run of one that does.
+            let workflow = routed.run.workflow;
+            if event == "push"
+                && workflow.trigger("pull_request").is_some()
+                && workflow.root().get("concurrency").is_some()
+            {
+                continue;
+            }
             for filter in ["paths", "paths-ignore"]
                 .into_iter()
                 .filter_map(|key| settings.get(key))

@@ -194,6 +194,11 @@ fn check_surroundings(project: &Project, workflow: &Workflow) -> Result<(), Prob
             "its paths do not apply when another workflow calls it, and a plan cannot tell that it does",
         ));
     }
+    if triggers::must_stay_on_push(workflow) && workflow.trigger("pull_request").is_none() {
+        return Err(Problem::new(
+            "without its paths, a push that needs no job could cancel the run of one that does",
+        ));
+    }
     let name = workflow.root().get("name").and_then(Value::text);
     for path in project.definitions.workflow_paths() {
         let Some(Ok(other)) = project.definitions.workflow(path) else {

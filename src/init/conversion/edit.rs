@@ -118,8 +118,11 @@ impl Conversion<'_> {
 
 impl<'w> Edit<'_, 'w> {
     fn remove_path_triggers(&mut self) -> Result {
+        let workflow = self.conversion.workflow;
+        let mut events = workflow.triggers();
+        events.retain(|(event, _)| event != "push" || !triggers::must_stay_on_push(workflow));
         // From the last, so that an alias goes before its anchor.
-        for (event, _) in self.conversion.workflow.triggers().iter().rev() {
+        for (event, _) in events.iter().rev() {
             for key in triggers::KEYS {
                 self.editor.remove(&["on", event], key)?;
             }

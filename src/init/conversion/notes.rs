@@ -1,8 +1,10 @@
 //! What whoever reviews a conversion should know.
 
+use indexmap::IndexMap;
+
 use super::rules::{Fault, operand};
 use super::{Conversion, Duty, PlannedJob};
-use crate::init::filters::triggers::has_diff;
+use crate::init::filters::triggers::{self, has_diff};
 use crate::init::logic::{Fact, Logic};
 use crate::init::symbol::one_line;
 use crate::text::prose::{Prose, code, prose};
@@ -44,6 +46,7 @@ impl Conversion<'_> {
         for planned in &self.jobs {
             notes.extend(self.job_notes(planned));
         }
+        notes.extend(self.kept_conditions());
         notes.extend(self.event_notes());
         notes
     }
@@ -132,20 +135,6 @@ Fault::NotNeeded(part, owner) => prose![
                 " from the config."
             ]);
         }
-        if !rule.unseen.is_empty() {
-            let parts: Vec<String> = rule.unseen.iter().map(|part| operand(part)).collect();
-            let consequence = match planned.duty {
-                Duty::SucceedOrSkip => " The gate lets it be skipped, but not fail.",
-                _ => "",
-            };
-            notes.push(prose![
-                id(),
-                " keeps ",
-                code(parts.join(" && ")),
-                ", which a plan cannot see.",
-                consequence
-            ]);
-        }
         if planned.duty == Duty::AfterGate && !planned.job.survives_a_skip() {
             notes.push(prose![
                 id(),
@@ -161,6 +150,36 @@ Fault::NotNeeded(part, owner) => prose![
             notes.push(prose![id(), " deploys, and a change to this workflow or to the config now selects it. If that is wrong, add ", code("only-if: '!full'"), "."]);
         }
         notes
+    }
+
+    /// The conditions that stay in the workflow, each with the jobs that have it.
+    fn kept_conditions(&self) -> Vec<Prose> {
+        let mut by_condition: IndexMap<String, Vec<&str>> = IndexMap::new();
+        for planned in self
+            .jobs
+            .iter()
+            .filter(|planned| planned.duty == Duty::SucceedOrSkip)
+        {
+            let condition = match &self.rules().of(planned.job).unseen[..] {
+                [] => continue,
+                [only] => one_line(only.text()),
+                parts => Vec::from_iter(parts.iter().map(|part| operand(part))).join(" && "),
+            };
+            by_condition
+                .entry(condition)
+                .or_default()
+                .push(planned.job.id());
+        }
+        let note = |(condition, jobs): (String, Vec<&str>)| {
+            prose![
+                "A plan cannot see ",
+                code(condition),
+                ", so it stays with ",
+                listed(jobs),
+                ". The gate accepts a skip there, but not a failure."
+            ]
+        };
+        by_condition.into_iter().map(note).collect()
     }
 
     /// Where the planner compares other commits than the old filters did.
@@ -200,19 +219,11 @@ Fault::NotNeeded(part, owner) => prose![
                 " from its filter."
             ]);
         }
-        let has_push_paths = self.starts != Logic::TRUE && self.workflow.trigger("push").is_some();
-        if has_push_paths && self.workflow.root().get("concurrency").is_some_and(cancels) {
-            notes.push(prose!["Every push now starts this workflow, and so may cancel the run of an earlier one. With ", code("push: last-success"), ", the later run covers both."]);
+        if triggers::must_stay_on_push(self.workflow) {
+            notes.push(prose!["The paths of ", code("push"), " stay. Without them, a push that needs no job could cancel the run of one that does."]);
         }
         notes
     }
-}
-
-fn cancels(concurrency: Value) -> bool {
-    concurrency
-        .get("cancel-in-progress")
-        .and_then(Value::text)
-        .is_some_and(|text| text == "true")
 }
 
 pub fn listed<'a>(names: impl IntoIterator<Item = &'a str>) -> Prose {

@@ -13,6 +13,30 @@ pub fn has_diff(event: &str) -> bool {
     crate::event_name::is_pull_request(event) || ["push", "merge_group"].contains(&event)
 }
 
+/// Whether the paths of `push` must stay. Without them, a push that needs no job would start a run, and its
+/// concurrency group could then drop the run of an earlier push that needs some.
+pub fn must_stay_on_push(workflow: &Workflow) -> bool {
+    let has_paths = workflow
+        .trigger("push")
+        .is_some_and(|push| KEYS.iter().any(|key| push.get(key).is_some()));
+    let Some(concurrency) = workflow.root().get("concurrency").filter(|_| has_paths) else {
+        return false;
+    };
+    let group = concurrency
+        .get("group")
+        .unwrap_or(concurrency)
+        .text()
+        .unwrap_or_default()
+        .replace(' ', "");
+    let is_own_group = ["github.sha", "github.run_id", "github.run_number"]
+        .iter()
+        .any(|unique| group.contains(unique));
+    let prefers_the_ref = ["github.ref||", "github.ref_name||"]
+        .iter()
+        .any(|first| group.contains(first));
+    !is_own_group || prefers_the_ref
+}
+
 /// When the paths let the workflow start.
 pub fn condition(workflow: &Workflow) -> Result<Logic, Problem> {
     let name = stem(workflow.path());
