@@ -6,7 +6,7 @@ use crate::init::logic::Logic;
 use crate::pattern::{Captures, Pattern};
 use crate::text::problem::Problem;
 
-/// In the config an exclude always wins, so each run of includes is a list of its own, with all later excludes.
+/// In the config an exclude always wins, so an include that takes one back starts a list of its own.
 pub struct Lists(Vec<Vec<String>>);
 
 impl Lists {
@@ -16,12 +16,14 @@ impl Lists {
         for pattern in patterns {
             Pattern::parse(pattern, Captures::On)?;
             let is_exclude = |pattern: &String| pattern.starts_with('!');
-            match lists.last_mut() {
-                _ if is_exclude(pattern) => {
-                    lists.iter_mut().for_each(|list| list.push(pattern.clone()))
-                }
-                Some(open) if !open.iter().any(is_exclude) => open.push(pattern.clone()),
-                _ => lists.push(vec![pattern.clone()]),
+            let takes_back =
+                |earlier: &String| is_exclude(earlier) && may_overlap(&earlier[1..], pattern);
+            if is_exclude(pattern) {
+                lists.iter_mut().for_each(|list| list.push(pattern.clone()));
+            } else if let Some(list) = lists.iter_mut().find(|list| !list.iter().any(takes_back)) {
+                list.push(pattern.clone());
+            } else {
+                lists.push(vec![pattern.clone()]);
             }
         }
         Ok(Self(lists))
@@ -39,6 +41,21 @@ impl Lists {
         };
         self.0.iter().map(filter).collect()
     }
+}
+
+/// False only if the plain text at their starts or at their ends shows that no path matches both.
+fn may_overlap(one: &str, other: &str) -> bool {
+    let is_special = |c: char| "*?+@!()[]{}|\\".contains(c);
+    let [one, other] = [one, other].map(|pattern| {
+        let pattern = pattern.trim_start_matches("./");
+        let start = pattern.split(is_special).next().unwrap_or_default();
+        let end = pattern.rsplit(is_special).next().unwrap_or_default();
+        // A `**` may stand for no directory, and then takes its slash with it.
+        (start.trim_end_matches('/'), end.trim_start_matches('/'))
+    });
+    let starts_agree = one.0.starts_with(other.0) || other.0.starts_with(one.0);
+    let ends_agree = one.1.ends_with(other.1) || other.1.ends_with(one.1);
+    starts_agree && ends_agree
 }
 
 pub fn any_changed(filters: &[Filter]) -> Logic {
