@@ -1,15 +1,11 @@
 //! Finds the job that branch protection requires today: one that only looks at how the others ended.
 
-use super::is_incidental;
+use super::{is_incidental, script};
 use crate::expression::{Expr, Function, Kind};
 use crate::init::mentions::Mention;
 use crate::workflow::{Job, Step, Workflow};
 
 const ACTIONS: [&str; 2] = ["re-actors/alls-green", "matrix-org/done-action"];
-
-/// What a script may call if all that it does is to judge and print.
-const HARMLESS_COMMANDS: &str = "[ [[ ]] ! : { } case cat do done echo elif else esac exit false fi for grep if jq local \
-    printf read return set test then true while";
 
 /// The one that waits for the most jobs, if there are several.
 pub fn find(workflow: &Workflow) -> Option<Job<'_>> {
@@ -40,7 +36,7 @@ fn is_aggregator(job: Job) -> bool {
     .any(has);
     let can_fail = job
         .steps()
-        .any(|step| is_known_action(step) || script_can_fail(step));
+        .any(|step| is_known_action(step) || only_sets_failed(step) || script::can_fail(step));
     let reads_results = Mention::in_value(&job.value.node.to_json())
         .iter()
         .any(Mention::reads_result);
@@ -49,9 +45,7 @@ fn is_aggregator(job: Job) -> bool {
     let always_runs = job.condition_parts().iter().all(is_always);
     job.survives_a_skip()
         && job.needs().next().is_some()
-        && job
-            .steps()
-            .all(|step| is_known_action(step) || is_incidental(step) || only_judges(step))
+        && only_judges(job)
         && !does_more
         && can_fail
         && reads_results
@@ -75,59 +69,18 @@ fn is_known_action(step: Step) -> bool {
         && has_fixed_exceptions
 }
 
-fn script_can_fail(step: Step) -> bool {
-    commands(step)
-        .iter()
-        .flatten()
-        .any(|command| ["exit", "false", "test", "[", "[[", "jq"].contains(&command.as_str()))
+/// Whether its steps do nothing but look at values, print and fail.
+pub fn only_judges(job: Job) -> bool {
+    let judges =
+        |step| is_known_action(step) || only_sets_failed(step) || script::only_judges(step);
+    job.steps().any(judges) && job.steps().all(|step| judges(step) || is_incidental(step))
 }
 
-fn only_judges(step: Step) -> bool {
-    let is_harmless = |command: &String| {
-        let is_assignment_or_case = command.contains('=') || command.ends_with(')');
-        is_assignment_or_case
-            || HARMLESS_COMMANDS
-                .split(' ')
-                .any(|harmless| harmless == command)
+fn only_sets_failed(step: Step) -> bool {
+    let is_one_call = |script: String| {
+        script.trim().starts_with("core.setFailed(") && script.matches('(').count() == 1
     };
-    commands(step).is_some_and(|commands| commands.iter().all(is_harmless))
-}
-
-/// The first word of each command in the step's script. None if it has no script.
-fn commands(step: Step) -> Option<Vec<String>> {
-    let text = step.value.get("run")?.text()?.replace("\\\n", " ");
-    let after_expression = |piece| str::split_once(piece, "}}").map_or(piece, |(_, rest)| rest);
-    let script = Vec::from_iter(text.split("${{").map(after_expression)).join("$x");
-    let mut commands = Vec::new();
-    for command in unquoted(&script).split(['\n', ';', '|', '&']) {
-        let leads_on =
-            |word: &&str| ["if", "elif", "then", "else", "do", "while", "!", "{"].contains(word);
-        let first = command.split_whitespace().find(|word| !leads_on(word));
-        // The rest of a test or of a redirection, such as `|| $a == b ]]` or `>&2`, is no command.
-        commands.extend(
-            first
-                .filter(|word| !word.starts_with(['$', '"', '(', '1', '2']))
-                .map(str::to_owned),
-        );
-    }
-    Some(commands)
-}
-
-/// The script without its comments, and with nothing between its quotes.
-fn unquoted(script: &str) -> String {
-    let mut text = String::new();
-    let mut characters = script.chars();
-    while let Some(character) = characters.next() {
-        let (closing, stand_in) = match character {
-            '"' | '\'' => (character, '"'),
-            '#' if text.is_empty() || text.ends_with(char::is_whitespace) => ('\n', '\n'),
-            _ => {
-                text.push(character);
-                continue;
-            }
-        };
-        characters.find(|&next| next == closing);
-        text.push(stand_in);
-    }
-    text
+    step.uses()
+        .is_some_and(|uses| uses.as_str() == "actions/github-script")
+        && step.input("script").is_some_and(is_one_call)
 }

@@ -4,7 +4,7 @@
 //! read it, and those may read another, so this is settled by trying until no step has to be put back.
 
 use super::rules::{Rules, is_mentioned};
-use super::{Context, is_among, is_incidental};
+use super::{Context, aggregator, is_among, is_incidental, script};
 use crate::expression::{Comparison, Expr, Kind};
 use crate::init::filters::{Filter, FilterNames, FilterStep, PlannerOutput};
 use crate::init::logic::Logic;
@@ -109,9 +109,19 @@ impl<'w> Detectors<'w> {
     }
 
     fn is_read(&self, job: Job, output: &str) -> bool {
-        self.reads
-            .iter()
-            .any(|(_, mention)| mention.is_of_job(job.id()) && mention.reads_output(output))
+        let can_see = |reader: &Option<Job>, mention: &Mention| {
+            mention.owner.is_some() || reader.is_none_or(|reader| reader.needs_directly(job.id()))
+        };
+        self.reads.iter().any(|(reader, mention)| {
+            can_see(reader, mention) && mention.is_of_job(job.id()) && mention.reads_output(output)
+        })
+    }
+
+    /// The steps that stay in the job, less those that only print.
+    fn working_steps(&self, job: Job<'w>) -> impl Iterator<Item = Value<'w>> {
+        job.steps()
+            .filter(|&step| !is_among(step, &self.steps) && !script::only_prints(step))
+            .map(|step| step.value)
     }
 
     /// The outputs of the step that its own job will still read. None stands for a read of anything else.
@@ -122,10 +132,22 @@ impl<'w> Detectors<'w> {
             .value
             .entries_of("outputs")
             .filter(|output| !spent.contains(&output.name()));
-        let steps = job
-            .steps()
-            .filter(|&step| !is_among(step, &self.steps))
-            .map(|step| step.value);
+        // A step that prints all of a step's outputs may as well print the planner's.
+        let becomes_the_planner = self.is_host(job)
+            && self
+                .steps_of(job)
+                .next()
+                .is_some_and(|first| first.step.value.is(found.step.value));
+        let prints_all = |step: Step| {
+            script::only_prints(step)
+                && Mention::in_value(&step.value.node.to_json())
+                    .iter()
+                    .all(|mention| mention.output.is_none())
+        };
+        let reads_it = |&step: &Step| {
+            !is_among(step, &self.steps) && !(becomes_the_planner && prints_all(step))
+        };
+        let steps = job.steps().filter(reads_it).map(|step| step.value);
         let mentions = outputs
             .chain(steps)
             .chain(job.value.get("environment"))
@@ -186,10 +208,12 @@ impl<'w> Detectors<'w> {
             return Some("it decides steps, and no jobs");
         }
         let compared = |found: &FilterStep| ["base", "ref"].map(|input| found.step.input(input));
-        let compares_as_triggers = compared(found)
-            .iter()
-            .flatten()
-            .all(|input| input.replace(' ', "") == "${{github.ref}}");
+        // Both are ignored on pull requests, and these values compare a push with the one before it.
+        let is_usual = |input: &String| {
+            input.replace(' ', "") == "${{github.ref}}"
+                || input.contains("github.event.pull_request.") && !input.contains("||")
+        };
+        let compares_as_triggers = compared(found).iter().flatten().all(is_usual);
         if compared(found) != compared(&self.steps[0])
             || *starts != Logic::TRUE && !compares_as_triggers
         {
@@ -246,10 +270,7 @@ impl<'w> Detectors<'w> {
                 }
                 _ => false,
             };
-            let steps = job
-                .steps()
-                .filter(|&step| !is_among(step, &self.steps))
-                .map(|step| step.value);
+            let steps = self.working_steps(job);
             let outputs = job
                 .value
                 .entries_of("outputs")
@@ -343,6 +364,14 @@ fn remaining_reads<'w>(
             .entries()
             .filter(|setting| !setting.is_condition());
         let in_settings = settings.flat_map(|setting| Mention::in_value(&setting.node.to_json()));
+        let is_judge = aggregator::only_judges(job);
+        let in_settings = in_settings.map(|mention| match mention.field {
+            None if is_judge => Mention {
+                field: Some("result".to_owned()),
+                ..mention
+            },
+            _ => mention,
+        });
         let in_condition = rules
             .of(job)
             .kept

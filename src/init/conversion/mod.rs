@@ -9,6 +9,7 @@ mod detectors;
 mod edit;
 mod notes;
 mod rules;
+mod script;
 
 use indexmap::IndexSet;
 

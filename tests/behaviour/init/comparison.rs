@@ -147,6 +147,9 @@ impl<'a> Comparison<'a> {
         tally: &mut Tally,
     ) -> Vec<String> {
         let after = self.simulate(&self.after, scenario, unknown, None);
+        if before.is_empty() && after.is_empty() {
+            return Vec::new();
+        }
         let mut differences = Vec::new();
         let was_healthy = before.values().all(|run| run.result != "failure");
         if was_healthy && after[self.gate()].result != "success" {

@@ -89,6 +89,7 @@ cases!(
     no_filters,
     on_paths,
     planner_if,
+    shared_group,
     still_read,
     two_detectors
 );

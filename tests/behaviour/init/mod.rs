@@ -151,6 +151,39 @@ fn what_cannot_be_converted_is_left_and_named() {
 }
 
 #[test]
+fn only_a_job_that_does_no_work_becomes_the_gate() {
+    let judges = [
+        "jq --exit-status 'all(.result == \"success\")' <<< \"$NEEDS\"",
+        "[[ $NEEDS == *success* || $NEEDS == *skipped* ]] || exit 1",
+        "r=$(echo \"$NEEDS\" | jq -r '.[].result')\ncase $r in\n  success | skipped) ;;\n  *) echo no >&2; exit 1 ;;\nesac",
+    ];
+    let work = [
+        "./notify",
+        "A=1 ./notify",
+        "x=$(curl -s host)",
+        "echo \"$(./notify)\"",
+        "echo \"`./notify`\"",
+        "$NOTIFY",
+        "case a in\na) ./notify ;;\nesac",
+    ];
+    let scripts = judges
+        .map(str::to_owned)
+        .into_iter()
+        .chain(work.map(|line| format!("{line}\nexit 1")));
+    for (index, script) in scripts.enumerate() {
+        let step = json!({ "run": script, "env": { "NEEDS": "${{ toJSON(needs) }}" } });
+        let last = format!("  last: {{ needs: unit, if: always(), steps: [{step}] }}\n");
+        let repo = repo_with(&[(WORKFLOW, &(case("planner-if") + &last))]);
+        let report = repo.cli(&["init", "--apply"]).exits(0).stdout;
+        assert_eq!(
+            report.contains("last is now the gate"),
+            index < judges.len(),
+            "{script}"
+        );
+    }
+}
+
+#[test]
 fn an_adopted_workflow_spares_only_what_no_job_reads() {
     let repo = repo_with(&[
         (WORKFLOW, &case("no-filters")),

@@ -145,7 +145,7 @@ impl JobContext<'_> {
                     Outputs::new()
                 };
                 self.steps[&id] = json!({ "outputs": outputs });
-            } else if runs && is_gate_step(step) {
+            } else if runs && !only_prints(step) && is_gate_step(step) {
                 succeeds &= (self.surroundings.gate)(&text(&self.filled(&step["with"]["needs"])));
             } else if runs
                 && !step.to_string().contains("needs.*")
@@ -268,6 +268,11 @@ impl Scope for JobContext<'_> {
             _ => None,
         }
     }
+}
+
+fn only_prints(step: &Json) -> bool {
+    let script = text(&step["run"]);
+    script.starts_with("echo ") && script.trim().lines().count() == 1 && !script.contains('>')
 }
 
 fn parsed(text: &str) -> Option<Rc<Expr>> {
