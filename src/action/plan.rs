@@ -70,6 +70,7 @@ pub fn run(workspace: &Workspace, outputs: Outputs, console: &Console) -> Result
     let own_files = &OwnFiles {
         config: files,
         workflows: Vec::from_iter(workspace.environment.workflow_file()),
+        ..OwnFiles::default()
     };
     let failures = with_tracked_files(&mut planner, &snapshot, |planner| {
         planner.failed_tests(own_files)

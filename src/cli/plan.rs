@@ -92,6 +92,7 @@ pub fn run(args: &Args, console: &Console) -> Result<Exit> {
     let own_files = &OwnFiles {
         config: config_files,
         workflows,
+        ..OwnFiles::default()
     };
     let github = &local.context(event);
     let facts = Facts {

@@ -59,6 +59,7 @@ pub fn run(args: &Args, console: &Console) -> Result<Exit> {
         own_files: &OwnFiles {
             workflows: local.planning_workflows(&config_files[0])?,
             config: config_files,
+            ..OwnFiles::default()
         },
         github: &local.context(event_name::known(&args.event)?),
     };

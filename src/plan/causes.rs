@@ -31,6 +31,10 @@ pub enum Cause {
     NeededBy(JobId),
     /// A change that matches the filter of `each`.
     Each(usize),
+    /// A change to a workflow or an action that the job uses.
+    Definition(usize),
+    /// Such a file could not be read, for this reason, so what it uses may have changed.
+    UnreadableDefinition(String),
     FullRun,
 }
 

@@ -10,6 +10,9 @@ impl FullRun {
             Self::NoDiff(reason) => prose!["there is no diff: ", reason],
             Self::ConfigChanged(path) => prose!["the config ", code(path), " changed"],
             Self::WorkflowChanged(path) => prose!["the workflow ", code(path), " changed"],
+            Self::UnreadableWorkflow(cause) => {
+                prose!["what the workflow uses is not known: ", cause]
+            }
             Self::Unclaimed(path) => prose![code(path), " matches no filter and no route"],
             Self::Condition(text) => prose![code(text), " holds"],
         }
@@ -39,6 +42,10 @@ impl Plan<'_> {
                 }
             }
             Cause::NeededBy(job) => prose![code(&self.config.jobs[*job].name), " needs it"],
+            Cause::Definition(change) => {
+                prose![self.path_of(*change), " changed, which defines it"]
+            }
+            Cause::UnreadableDefinition(cause) => prose!["what defines it is not known: ", cause],
             Cause::Each(change) => prose![self.path_of(*change), " changed"],
         }
     }

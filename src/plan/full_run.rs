@@ -1,12 +1,16 @@
 //! When the changes cannot be routed, so that everything runs.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use bstr::BString;
 
 use super::variables::Variables;
 use super::{Changes, Facts, Matches};
 use crate::change::Change;
 use crate::config::OwnFileChange;
+use crate::index::JobId;
 use crate::text::problem::Problem;
+use crate::workflow::Footprint;
 
 /// Why every path counts as changed.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -14,16 +18,24 @@ pub enum FullRun {
     NoDiff(String),
     ConfigChanged(BString),
     WorkflowChanged(BString),
+    UnreadableWorkflow(String),
     Unclaimed(BString),
     Condition(String),
 }
 
-/// The files that do the routing. A change to one cannot be routed by it.
+/// The files that do the routing, or define jobs. A change to one cannot be left to the routes.
 #[derive(Default)]
 pub struct OwnFiles {
     /// The config, and any links on the way to it.
     pub config: Vec<String>,
+    /// The workflows that plan from it.
     pub workflows: Vec<String>,
+    /// What the jobs of the planner and the gate use.
+    pub routing: Footprint,
+    /// What each other job uses.
+    pub definitions: BTreeMap<JobId, Footprint>,
+    /// The jobs that the running workflow lacks and another has.
+    pub jobs_elsewhere: BTreeSet<JobId>,
 }
 
 pub fn cause(facts: Facts, matches: &Matches<Change>) -> Result<Option<FullRun>, Problem> {
@@ -32,13 +44,10 @@ pub fn cause(facts: Facts, matches: &Matches<Change>) -> Result<Option<FullRun>,
         Changes::Known(changes) => changes,
         Changes::Unknown(reason) => return Ok(Some(FullRun::NoDiff(reason.to_owned()))),
     };
-    if config.policies.own_files == OwnFileChange::RunsEverything {
-        if let Some(path) = first_among(&facts.own_files.config, changes) {
-            return Ok(Some(FullRun::ConfigChanged(path)));
-        }
-        if let Some(path) = first_among(&facts.own_files.workflows, changes) {
-            return Ok(Some(FullRun::WorkflowChanged(path)));
-        }
+    if config.policies.own_files == OwnFileChange::RunsEverything
+        && let Some(cause) = by_own_files(facts.own_files, changes)
+    {
+        return Ok(Some(cause));
     }
     if !config.jobs.is_empty()
         && let Some(change) = matches.unclaimed().next()
@@ -53,10 +62,21 @@ pub fn cause(facts: Facts, matches: &Matches<Change>) -> Result<Option<FullRun>,
     Ok(None)
 }
 
-/// The first change to one of these files.
-fn first_among(files: &[String], changes: &[Change]) -> Option<BString> {
-    let change = changes
-        .iter()
-        .find(|change| files.iter().any(|file| change.path == *file))?;
-    Some(change.path.clone())
+fn by_own_files(own_files: &OwnFiles, changes: &[Change]) -> Option<FullRun> {
+    let first_in = |footprint: &Footprint| {
+        let change = changes
+            .iter()
+            .find(|change| footprint.contains(&change.path))?;
+        Some(change.path.clone())
+    };
+    if let Some(path) = first_in(&Footprint::of_files(&own_files.config)) {
+        return Some(FullRun::ConfigChanged(path));
+    }
+    if let Some(path) = first_in(&Footprint::of_files(&own_files.workflows))
+        .or_else(|| first_in(&own_files.routing))
+    {
+        return Some(FullRun::WorkflowChanged(path));
+    }
+    let problem = own_files.routing.unreadable.as_ref()?;
+    Some(FullRun::UnreadableWorkflow(problem.message.clone()))
 }

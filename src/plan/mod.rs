@@ -2,6 +2,7 @@
 
 mod causes;
 mod config_tests;
+mod definitions;
 mod explain;
 mod full_run;
 mod hashes;
@@ -124,7 +125,8 @@ impl<'c> Planner<'c> {
             tracked: self.tracked.as_ref(),
             github: facts.github,
         };
-        let jobs = selection::select(&evidence)?;
+        let redefined = definitions::redefined(facts.own_files, &evidence)?;
+        let jobs = selection::select(&evidence, &facts.own_files.jobs_elsewhere, &redefined)?;
 
         // 5. Refuse what GitHub could not run.
         limits::check_rows(config, &jobs).map_err(PlanError::TooManyRows)?;

@@ -86,6 +86,9 @@ impl Plan<'_> {
             object.outputs.insert(output.name.clone(), value);
         }
         for (job, plan) in config.jobs.iter().zip(&self.jobs) {
+            if plan.is_elsewhere {
+                continue;
+            }
             object.run.insert(job.name.clone(), plan.runs());
             if job.has_matrix {
                 let include = plan.matrix(job, hashes);
@@ -113,6 +116,7 @@ impl FullRun {
             Self::NoDiff(_) => "no-diff",
             Self::ConfigChanged(_) => "config-changed",
             Self::WorkflowChanged(_) => "workflow-changed",
+            Self::UnreadableWorkflow(_) => "workflow-unreadable",
             Self::Unclaimed(_) => "unclaimed-path",
             Self::Condition(_) => "full-condition",
         }

@@ -1,9 +1,10 @@
 //! Which jobs and rows run.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::PlanError;
 use super::causes::{Cause, Evidence, Routed};
+use super::definitions::Redefined;
 use super::rows::{Source, Value, Wanted};
 use super::vetoes::{self, Veto};
 use crate::config::{Job, Row, Target};
@@ -16,6 +17,8 @@ pub struct JobPlan {
     /// A job with a veto has no rows.
     pub veto: Option<Veto>,
     pub rows: Vec<RowPlan>,
+    /// It belongs to another workflow, so the plan leaves it out.
+    pub is_elsewhere: bool,
 }
 
 /// One row of the job's `matrix`, for one value.
@@ -47,7 +50,11 @@ struct Needed {
     values: BTreeMap<Value, Cause>,
 }
 
-pub fn select(evidence: &Evidence) -> Result<PerJob<JobPlan>, PlanError> {
+pub fn select(
+    evidence: &Evidence,
+    elsewhere: &BTreeSet<JobId>,
+    redefined: &BTreeMap<JobId, Redefined>,
+) -> Result<PerJob<JobPlan>, PlanError> {
     let config = evidence.config;
     let mut vetoes = vetoes::of_jobs(evidence)?;
     let routed = evidence.routed();
@@ -56,11 +63,15 @@ pub fn select(evidence: &Evidence) -> Result<PerJob<JobPlan>, PlanError> {
 
     // A job is settled before those that it needs.
     for &id in config.job_order.iter().rev() {
+        if elsewhere.contains(&id) {
+            plans[id].is_elsewhere = true;
+            continue;
+        }
         if let Some(veto) = vetoes[id].take() {
             plans[id].veto = Some(veto);
             continue;
         }
-        plans[id] = select_rows(id, &routed[id], &needed[id], evidence)?;
+        plans[id] = select_rows(id, &routed[id], &needed[id], redefined.get(&id), evidence)?;
         let job = &config.jobs[id];
         for &need in &job.needs {
             if job.each.is_some() && job.each == config.jobs[need].each {
@@ -80,6 +91,7 @@ fn select_rows(
     id: JobId,
     routed: &Routed,
     needed: &Needed,
+    redefined: Option<&Redefined>,
     evidence: &Evidence,
 ) -> Result<JobPlan, PlanError> {
     let job = &evidence.config.jobs[id];
@@ -92,7 +104,15 @@ fn select_rows(
         .or_else(|| routed.whole_job())
         .or_else(|| needed.whole.clone())
         .or(changed.shared.map(Cause::Each))
-        .or_else(|| evidence.by_full_run(job));
+        .or_else(|| evidence.by_full_run(job))
+        .or_else(|| {
+            Some(
+                redefined
+                    .filter(|redefined| redefined.is_whole)?
+                    .cause
+                    .clone(),
+            )
+        });
 
     // 2. What each row's own `if` and `only-if` say.
     let (mut own_causes, mut own_vetoes) = (Vec::new(), Vec::new());
@@ -102,8 +122,10 @@ fn select_rows(
     }
 
     // 3. The values that could get a row.
-    let reaches_any_value =
-        whole.is_some() || own_causes.iter().any(Option::is_some) || !routed.is_empty();
+    let reaches_any_value = whole.is_some()
+        || own_causes.iter().any(Option::is_some)
+        || !routed.is_empty()
+        || redefined.is_some();
     let wanted = if reaches_any_value {
         Wanted::All
     } else {
@@ -122,25 +144,28 @@ fn select_rows(
         for (position, row) in job.rows.iter().enumerate() {
             let mut plan = RowPlan::new(&value, position, row);
             let own_cause = own_causes[position].as_ref();
-            plan.state = if let Some(veto) = &own_vetoes[position] {
-                RowState::Blocked(veto.clone())
-            } else if row.condition.is_some() && own_cause.is_none() {
+            let is_excluded = row.condition.is_some() && own_cause.is_none();
+            let cause = if is_excluded {
                 // Only a route that names the row by its id overrides its `if`.
-                let by_id =
-                    routed.first(|target| row.id.is_some() && plan.is_named_in_full_by(target, id));
-                by_id.map_or(RowState::Excluded, RowState::Selected)
+                routed.first(|target| row.id.is_some() && plan.is_named_in_full_by(target, id))
             } else {
                 let by_name = || routed.first(|target| plan.is_named_by(target, id));
-                let cause = own_cause.or(of_value).cloned().or_else(by_name);
-                cause.map_or(RowState::Unselected, RowState::Selected)
+                own_cause.or(of_value).cloned().or_else(by_name)
+            };
+            let cause = cause.or_else(|| redefined?.cause_of(&plan));
+            plan.state = match (&own_vetoes[position], cause) {
+                (Some(veto), _) => RowState::Blocked(veto.clone()),
+                (None, Some(cause)) => RowState::Selected(cause),
+                (None, None) if is_excluded => RowState::Excluded,
+                (None, None) => RowState::Unselected,
             };
             rows.push(plan);
         }
     }
     Ok(JobPlan {
         whole,
-        veto: None,
         rows,
+        ..JobPlan::default()
     })
 }
 

@@ -51,12 +51,16 @@ fn headline(plan: &Plan) -> String {
             counted(filters.len(), "filter")
         );
     }
+    let planned = plan.jobs.iter().filter(|job| !job.is_elsewhere).count();
     let running = plan.jobs.iter().filter(|job| job.runs()).count();
-    format!("Plan: run {running} of {}", counted(plan.jobs.len(), "job"))
+    format!("Plan: run {running} of {}", counted(planned, "job"))
 }
 
 fn job_rows(plan: &Plan, id: JobId) -> Vec<Vec<Prose>> {
     let (job, planned) = (&plan.config.jobs[id], &plan.jobs[id]);
+    if planned.is_elsewhere {
+        return Vec::new();
+    }
     if !planned.runs() {
         return vec![vec![
             code(&job.name),

@@ -111,7 +111,14 @@ impl Footprint {
     }
 
     pub fn is_empty(&self) -> bool {
-        self.paths.is_empty()
+        self.paths.is_empty() && self.unreadable.is_none()
+    }
+
+    pub fn of_files(paths: &[String]) -> Self {
+        Self {
+            paths: paths.iter().cloned().collect(),
+            unreadable: None,
+        }
     }
 
     /// The called workflow that holds a job, and those through which it is called.
@@ -149,7 +156,7 @@ impl Footprint {
         })
     }
 
-    fn add(&mut self, other: &Self) {
+    pub fn add(&mut self, other: &Self) {
         self.paths.extend(other.paths.iter().cloned());
         if self.unreadable.is_none() {
             self.unreadable.clone_from(&other.unreadable);
