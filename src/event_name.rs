@@ -33,25 +33,60 @@ pub fn check_spelling(name: &str) -> Result<(), Problem> {
     }
 }
 
-/// A stand-in for the `github` context away from a runner: this event, for work on `branch`.
-pub fn sample_context(event: &str, branch: &str, default_branch: &str) -> Json {
-    let (reference, name) = match event {
-        "pull_request_target" | "schedule" => ("heads", default_branch.to_owned()),
-        "merge_group" => ("heads", format!("gh-readonly-queue/{default_branch}/pr-1")),
-        _ if is_pull_request(event) => ("pull", "1/merge".to_owned()),
-        _ => ("heads", branch.to_owned()),
-    };
-    let mut context = json!({
-        "event_name": event,
-        "ref": format!("refs/{reference}/{name}"),
-        "ref_name": name,
-        "ref_type": "branch",
-        "event": { "repository": { "default_branch": default_branch } },
-    });
-    if is_pull_request(event) {
-        context["head_ref"] = branch.into();
-        context["base_ref"] = default_branch.into();
-        context["event"]["pull_request"] = json!({ "number": 1, "draft": false, "head": { "ref": branch }, "base": { "ref": default_branch } });
+/// What a stand-in for the `github` context is made from, away from a runner.
+#[derive(Default)]
+pub struct StandIn<'a> {
+    pub event: &'a str,
+    /// The branch that the work is on.
+    pub branch: &'a str,
+    pub default_branch: &'a str,
+    /// `owner/name`.
+    pub repository: Option<&'a str>,
+    pub labels: &'a [String],
+    pub is_draft: bool,
+}
+
+impl StandIn<'_> {
+    pub fn context(&self) -> Json {
+        let Self {
+            event,
+            branch,
+            default_branch,
+            ..
+        } = *self;
+        let (kind, name) = match event {
+            "pull_request_target" | "schedule" => ("heads", default_branch.to_owned()),
+            "merge_group" => ("heads", format!("gh-readonly-queue/{default_branch}/pr-1")),
+            _ if is_pull_request(event) => ("pull", "1/merge".to_owned()),
+            _ => ("heads", branch.to_owned()),
+        };
+        let mut context = json!({ "event_name": event, "ref": format!("refs/{kind}/{name}"), "ref_name": name, "ref_type": "branch" });
+        let mut repository = json!({ "default_branch": default_branch });
+        if let Some((owner, name)) = self.repository.and_then(|name| name.split_once('/')) {
+            context["repository"] = self.repository.into();
+            context["repository_owner"] = owner.into();
+            repository["full_name"] = self.repository.into();
+            repository["name"] = name.into();
+            repository["owner"] = json!({ "login": owner });
+            repository["fork"] = false.into();
+        }
+        if is_pull_request(event) {
+            context["head_ref"] = branch.into();
+            context["base_ref"] = default_branch.into();
+            let labels: Vec<Json> = self
+                .labels
+                .iter()
+                .map(|name| json!({ "name": name }))
+                .collect();
+            context["event"]["pull_request"] = json!({
+                "number": 1,
+                "draft": self.is_draft,
+                "labels": labels,
+                "head": { "ref": branch, "repo": repository },
+                "base": { "ref": default_branch, "repo": repository },
+            });
+        }
+        context["event"]["repository"] = repository;
+        context
     }
-    context
 }

@@ -230,6 +230,7 @@ impl Selection {
     }
 }
 
-fn job_in(label: &str) -> &str {
+/// The job of `job` or `job/row`.
+pub fn job_in(label: &str) -> &str {
     label.split_once('/').map_or(label, |(job, _)| job)
 }

@@ -8,7 +8,7 @@ use serde_json::Value as Json;
 use super::environment::Environment;
 use crate::event_name;
 use crate::files;
-use crate::repo::{Oid, full_id};
+use crate::repo::{Checkout, Oid, full_id};
 
 pub struct Event {
     pub name: String,
@@ -37,6 +37,7 @@ pub enum Kind {
 }
 
 pub struct PullRequest {
+    pub number: Option<u64>,
     pub head: Oid,
     pub base: Option<Oid>,
     pub base_branch: Option<String>,
@@ -81,8 +82,13 @@ impl Event {
             .transpose()?;
         let kind = match name {
             _ if event_name::is_pull_request(name) => Kind::PullRequest(PullRequest {
+                number: payload
+                    .pointer("/pull_request/number")
+                    .and_then(Json::as_u64),
                 head: required_id("/pull_request/head/sha")?,
-                base: id("/pull_request/base/sha")?,
+                // Just after a retargeting, nothing says which of the two bases this is of.
+                base: id("/pull_request/base/sha")?
+                    .filter(|_| payload.pointer("/changes/base").is_none()),
                 base_branch: text("/pull_request/base/ref").map(str::to_owned),
                 is_target: name == "pull_request_target",
             }),
@@ -114,6 +120,25 @@ impl Event {
             default_branch: text("/repository/default_branch").map(str::to_owned),
             context: environment.context(payload),
         })
+    }
+
+    /// Whether the checkout is of the event's repository, or of the fork that the pull request is from.
+    pub fn is_of(&self, checkout: &Checkout) -> bool {
+        let Some(origin) = checkout.address("origin") else {
+            return true;
+        };
+        let names = ["/repository", "/event/pull_request/head/repo/full_name"]
+            .map(|field| self.context.pointer(field)?.as_str());
+        let is_named = names
+            .into_iter()
+            .flatten()
+            .any(|name| name.eq_ignore_ascii_case(&origin.repository));
+        // A mirror has another name, and the same commits.
+        let commits = [Some(self.sha), self.pull_request().map(|pull| pull.head)];
+        is_named
+            || checkout
+                .resolve("HEAD")
+                .is_some_and(|head| commits.contains(&Some(head)))
     }
 
     pub fn pull_request(&self) -> Option<&PullRequest> {

@@ -2,7 +2,7 @@
 
 mod api;
 mod check;
-mod comparison;
+mod config_file;
 mod environment;
 mod event;
 mod inputs;
@@ -11,6 +11,7 @@ mod lists;
 mod plan;
 mod publish;
 mod routing;
+mod trigger;
 mod workspace;
 
 use std::path::PathBuf;

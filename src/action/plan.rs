@@ -1,159 +1,185 @@
-//! `plan` in the action: event, diff, plan, outputs, summary.
-
-use std::cell::LazyCell;
+//! `plan` in the action: from the event to the outputs and the summary.
 
 use anyhow::Result;
 
-use super::comparison::{Comparison, NoDiff};
 use super::listing::Listing;
 use super::lists::ListFormat;
-use super::publish::{self, Lists};
+use super::publish::{Lists, Publication};
 use super::routing::{self, Routing};
-use super::workspace::Workspace;
-use crate::commands::Exit;
-use crate::config::Config;
-use crate::config::size::SizeCheck;
-use crate::gather::with_tracked_files;
-use crate::plan::{Changes, Facts, OwnFiles, Planner};
+use super::workspace::{Subject, Workspace};
+use crate::commands::{Exit, plan::Run};
+use crate::gather::{self, definitions::Which};
+use crate::plan::{OwnFiles, Planner};
 use crate::render::console::Console;
 use crate::render::outputs::Outputs;
-use crate::render::{self};
-use crate::repo::{Diff, or_reason};
+use crate::repo::trigger::{Event, Trigger};
+use crate::repo::{Compared, Comparison, Error, ListSource, NoDiff};
 use crate::text::problem::{Problem, Severity};
 use crate::text::prose::{Prose, code, prose};
 
+#[derive(Clone, Copy)]
+enum OnNoDiff {
+    RunEverything,
+    Fail,
+}
+
 pub fn run(workspace: &Workspace, outputs: Outputs, console: &Console) -> Result<Exit> {
     let Workspace {
-        inputs,
-        repository,
-        event,
-        ..
+        inputs, repository, ..
     } = workspace;
-    let format = ListFormat::from_input(inputs.list_files.get())?;
-    let choices = [("full", false), ("fail", true)];
-    let fails_without_diff = Problem::choose(
+    let lists = Lists {
+        format: ListFormat::from_input(inputs.list_files.get())?,
+        directory: inputs
+            .files_dir
+            .get()
+            .map(|path| workspace.directory.join(path)),
+    };
+    let choices = [("full", OnNoDiff::RunEverything), ("fail", OnNoDiff::Fail)];
+    let on_no_diff = Problem::choose(
         "`on-no-diff`",
         inputs.on_no_diff.get().unwrap_or("full"),
         choices,
     )?;
-    let Routing { config, files } = routing::load(workspace, console)?;
-    workspace
-        .ignored_inputs()
-        .into_iter()
-        .for_each(|warning| console.warning(&Problem::new(warning)));
-
-    let compared = compare(workspace, &config, console, !fails_without_diff)?;
-    let diff = compared
-        .as_ref()
-        .map(|(diff, _)| diff)
-        .map_err(String::as_str);
-    if let (Err(reason), true) = (diff, fails_without_diff) {
-        console.error(
-            &Problem::new(format!("there is no diff: {reason}"))
-                .help("`on-no-diff: fail` makes this a failure"),
-        );
-        return Ok(Exit::Red);
+    let routing = routing::load(workspace, console)?;
+    for warning in workspace.ignored_inputs() {
+        console.warning(&Problem::new(warning));
     }
 
-    let head = LazyCell::new(|| {
-        compared
-            .as_ref()
-            .ok()
-            .and_then(|(_, comparison)| comparison.head)
-            .map_or_else(|| workspace.head(), Ok)
-    });
-    let snapshot = match head.clone() {
-        Ok(head) => repository.snapshot(head),
-        Err(cause) => repository.unavailable_snapshot(cause),
+    let trigger = workspace.trigger();
+    let compared = or_from_the_api(
+        workspace,
+        &trigger,
+        repository.compare(&trigger, &routing.config)?,
+    );
+    match (&compared, on_no_diff) {
+        (Compared::NoDiff(no_diff), OnNoDiff::Fail) => {
+            let problem = Problem::new(format!("there is no diff: {}", no_diff.reason()));
+            console.error(&problem.help("`on-no-diff: fail` makes this a failure"));
+            return Ok(Exit::Red);
+        }
+        (Compared::NoDiff(NoDiff::Failed(cause)), OnNoDiff::RunEverything) => {
+            console.warning(&Problem::new(format!(
+                "There is no diff, so everything runs: {cause}"
+            )));
+        }
+        _ => {}
+    }
+
+    let run = Run {
+        repository,
+        trigger: &trigger,
+        compared: &compared,
+        snapshot: &trigger.snapshot(repository),
+        own_files: &own_files(workspace, &routing),
+        github: &workspace.event.context,
     };
-    let mut planner = Planner::new(&config);
-    let own_files = &OwnFiles {
-        config: files,
-        workflows: Vec::from_iter(workspace.environment.workflow_file()),
-        ..OwnFiles::default()
-    };
-    let failures = with_tracked_files(&mut planner, &snapshot, |planner| {
-        planner.failed_tests(own_files)
-    })?;
+    let mut planner = Planner::new(&routing.config);
+    let failures = failed_tests(workspace, &run, &mut planner)?;
+    for failure in &failures {
+        console.problem(Severity::Error, Some("test-failed"), failure);
+    }
     if !failures.is_empty() {
-        failures
-            .iter()
-            .for_each(|failure| console.problem(Severity::Error, Some("test-failed"), failure));
         return Ok(Exit::Red);
     }
-    let changes = diff.map_or_else(Changes::Unknown, |diff| Changes::Known(&diff.changes));
-    let facts = Facts {
-        changes,
-        own_files,
-        github: &event.context,
-    };
-    let plan = with_tracked_files(&mut planner, &snapshot, |planner| planner.plan(facts))?;
 
-    let comparison = compared.as_ref().ok().map(|(_, comparison)| comparison);
-    let mut object = plan.to_object(&crate::gather::hashes(&mut planner, &snapshot)?);
-    object.base = comparison.map(|c| c.base.to_string());
-    object.head = head.as_ref().ok().map(|head| head.to_string());
-    let directory = inputs
-        .files_dir
-        .get()
-        .map(|directory| workspace.directory.join(directory));
-    let lists = &Lists { format, directory };
-    let listing = match Listing::new(&plan, &mut planner, &snapshot) {
+    let (plan, object) = run.plan(&mut planner)?;
+    let listing = match Listing::new(&plan, &mut planner, run.snapshot) {
         Err(_) if !lists.are_wanted() => None,
         listing => Some(listing?),
     };
-    publish::Publication {
+    Publication {
         plan: &plan,
         object: &object,
         listing,
-        lists,
+        lists: &lists,
     }
     .write(outputs, console)?;
-
-    let sizes = match event.pull_request() {
-        Some(_) => repository.check_sizes(diff, &config.size)?,
-        None => SizeCheck::NotApplicable,
-    };
-    render::plan::show(console, &plan, comparison.map(describe), &sizes);
-    Ok(Exit::green_if(sizes.passes()))
+    run.report(&plan, describe(&trigger, &compared), console)
 }
 
-/// The inner error is the reason why there is no diff.
-fn compare(
-    workspace: &Workspace,
-    config: &Config,
-    console: &Console,
-    warns: bool,
-) -> Result<Result<(Diff, Comparison), String>> {
-    let with_diff = |comparison: Comparison| {
-        let diff = match comparison.head {
-            Some(head) => workspace.repository.diff(Some(comparison.base), head),
-            None => workspace
-                .repository
-                .diff_with_working_tree(comparison.base, crate::repo::Untracked::Excluded),
-        };
-        Ok((diff?, comparison))
+/// A token that git refuses may still have `pull-requests: read`, which is all that dorny/paths-filter asks for.
+fn or_from_the_api(workspace: &Workspace, trigger: &Trigger, compared: Compared) -> Compared {
+    let (Compared::NoDiff(NoDiff::Failed(Error::Denied(refusal))), Some(pull), None) =
+        (&compared, workspace.pull_request(), &trigger.base)
+    else {
+        return compared;
     };
-    let compared = match workspace.comparison(config) {
-        Err(NoDiff::Expected(reason)) => return Ok(Err(reason)),
-        Err(NoDiff::Failed(error)) => or_reason(Err(error))?,
-        Ok(comparison) => or_reason(with_diff(comparison))?,
-    };
-    if let (Err(reason), true) = (&compared, warns) {
-        console.warning(&Problem::new(format!(
-            "There is no diff, so everything runs: {reason}"
-        )));
+    match workspace.pull_request_files(pull) {
+        Ok(changes) => Compared::Listed(ListSource::PullRequestApi, changes),
+        Err(cause) => Compared::NoDiff(NoDiff::Failed(Error::Denied(format!(
+            "{refusal}; and {cause}"
+        )))),
     }
-    Ok(compared)
 }
 
-fn describe(
-    Comparison {
+fn own_files(workspace: &Workspace, Routing { config, files }: &Routing) -> OwnFiles {
+    let running = workspace
+        .environment
+        .workflow_file()
+        .filter(|_| workspace.subject == Subject::OwnRepository);
+    match running {
+        Some(running) if !config.jobs.is_empty() => gather::own_files::of_running_workflow(
+            config,
+            files,
+            &workspace.own_snapshot(),
+            &running,
+        ),
+        _ => OwnFiles {
+            config: files.clone(),
+            workflows: Vec::from_iter(running),
+            ..OwnFiles::default()
+        },
+    }
+}
+
+/// The tests speak of all the workflows on the config. Those are read only if the running one is not enough.
+fn failed_tests<'a>(
+    workspace: &Workspace,
+    run: &Run<'a>,
+    planner: &mut Planner<'a>,
+) -> Result<Vec<Problem>> {
+    let config = planner.config;
+    let mut with = |own_files: &OwnFiles| {
+        gather::with_tracked_files(planner, run.snapshot, |planner| {
+            planner.failed_tests(own_files)
+        })
+    };
+    let failures = with(run.own_files)?;
+    if failures.is_empty() {
+        return Ok(failures);
+    }
+    match gather::definitions::read(&workspace.own_snapshot(), Which::All) {
+        Ok(definitions) => with(&gather::own_files::of_all_workflows(
+            config,
+            &run.own_files.config,
+            &definitions,
+        )),
+        Err(_) => Ok(failures),
+    }
+}
+
+fn describe(trigger: &Trigger, compared: &Compared) -> Option<Prose> {
+    let Comparison {
         base,
         head,
-        description,
-    }: &Comparison,
-) -> Prose {
-    let head = head.map(|head| format!("{head:.10}")).unwrap_or_default();
-    prose![description, ", ", code(format!("{base:.10}..{head}"))]
+        against,
+    } = match compared {
+        Compared::Diff(comparison, _) => comparison,
+        Compared::Listed(..) => {
+            return Some("the pull request's files, as the API lists them".into());
+        }
+        Compared::NoDiff(_) => return None,
+    };
+    let (subject, head) = match trigger.event {
+        _ if trigger.working_tree.is_some() => ("uncommitted changes", String::new()),
+        Event::PullRequest(_) => ("the pull request", format!("{head:.10}")),
+        _ => ("the commit", format!("{head:.10}")),
+    };
+    Some(prose![
+        subject,
+        " against ",
+        against.clone(),
+        ", ",
+        code(format!("{base:.10}..{head}"))
+    ])
 }

@@ -2,8 +2,9 @@
 
 use anyhow::Result;
 
+use super::config_file::{Companions, ConfigFile};
 use super::workspace::Workspace;
-use crate::config::{Config, DEFAULT_PATH, PathsReader, size};
+use crate::config::{Config, DEFAULT_PATHS, PathsReader, size};
 use crate::pattern::{Paths, Quantifier, Rule};
 use crate::render::console::Console;
 use crate::text::problem::{Problem, Source};
@@ -18,19 +19,24 @@ pub struct Routing {
 pub fn load(workspace: &Workspace, console: &Console) -> Result<Routing> {
     let inputs = &workspace.inputs;
     let quantifier = Quantifier::from_input(inputs.predicate_quantifier.get())?;
-    let path = match inputs.filters.as_deref() {
-        Some(filters) => Config::is_filters_path(filters).then(|| filters.trim()),
-        None => Some(inputs.config.get().unwrap_or(DEFAULT_PATH)),
-    };
-    let source = match path {
-        Some(path) => workspace.read(path)?,
-        None => Source::input("filters", inputs.filters.as_deref().unwrap_or_default()),
+    let file = match (inputs.filters.as_deref(), inputs.config.get()) {
+        (Some(path), _) if Config::is_filters_path(path) => {
+            workspace.config_file(&[path.trim()], Companions::None)?
+        }
+        (Some(filters), _) => ConfigFile {
+            source: Source::input("filters", filters),
+            paths: Vec::new(),
+        },
+        (None, Some(path)) => workspace.config_file(&[path], Companions::Workflows)?,
+        (None, None) => workspace.config_file(&DEFAULT_PATHS, Companions::Workflows)?,
     };
     let (mut config, warnings) = match inputs.filters {
-        Some(_) => Config::from_filters(&source, quantifier)?,
-        None => (Config::read(&source)?, Vec::new()),
+        Some(_) => Config::from_filters(&file.source, quantifier)?,
+        None => (Config::read(&file.source)?, Vec::new()),
     };
-    warnings.iter().for_each(|warning| console.warning(warning));
+    for warning in &warnings {
+        console.warning(warning);
+    }
     if let Some(limit) = inputs.max_file_size.get() {
         config.size.bytes = size::parse_limit(limit).map_err(|problem| {
             problem.at(&Source::input("max-file-size", limit).place(0..limit.len()))
@@ -45,12 +51,10 @@ pub fn load(workspace: &Workspace, console: &Console) -> Result<Routing> {
         }
         config.check_output_names()?;
     }
-    let files = path
-        .into_iter()
-        .flat_map(|path| [Some(source.name.clone()), workspace.link_target(path)])
-        .flatten()
-        .collect();
-    Ok(Routing { config, files })
+    Ok(Routing {
+        config,
+        files: file.paths,
+    })
 }
 
 /// One pattern a line, or a YAML list.

@@ -1,31 +1,44 @@
 //! The repository as a step sees it: perhaps a checkout, and always a server.
 
 use std::{
+    cell::OnceCell,
     path::{Path, PathBuf},
     rc::Rc,
-    sync::Arc,
 };
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use base64::prelude::{BASE64_STANDARD, Engine};
 
 use super::environment::Environment;
 use super::event::Event;
 use super::inputs::Inputs;
-use crate::files;
 use crate::http::Http;
-use crate::repo::{Checkout, Oid, Remote, Repository, relative_name};
-use crate::text::problem::{Problem, Source};
+use crate::repo::{self, Address, Checkout, Error, Oid, Remote, Repository, Snapshot};
 
 pub struct Workspace {
     pub environment: Environment,
     pub inputs: Inputs,
     pub event: Event,
+    pub subject: Subject,
+    /// The subject's.
     pub repository: Repository,
     /// What relative paths in the inputs start from.
     pub directory: PathBuf,
+    top: PathBuf,
     pub(super) http: Rc<Http>,
     pub(super) authorization: Option<String>,
+    /// Each is looked up once, so that every step sees the same commit.
+    own_commit: OnceCell<repo::Result<Oid>>,
+    pub(super) named_commit: OnceCell<repo::Result<Oid>>,
+}
+
+/// The repository whose changes are asked for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Subject {
+    /// The one that the workflow runs in.
+    OwnRepository,
+    /// The checkout is of another, and `base` or `ref` names something in it.
+    OtherRepository,
 }
 
 impl Workspace {
@@ -33,125 +46,109 @@ impl Workspace {
         let event = Event::read(&environment)?;
         let top = environment.workspace()?;
         let directory = inputs.directory(&top);
-        let checkout = Checkout::in_workspace(&directory, &top).ok().flatten();
+        let checkout = discover(&directory, &top);
+        let other = checkout
+            .as_ref()
+            .filter(|checkout| names_a_checkout(&inputs, &event) && !event.is_of(checkout));
+        let subject = if other.is_some() {
+            Subject::OtherRepository
+        } else {
+            Subject::OwnRepository
+        };
 
-        let http = Rc::new(Http::new(
-            std::env::var_os("SSL_CERT_FILE")
-                .filter(|path| !path.is_empty())
-                .map(PathBuf::from),
-        ));
         let server = environment
             .get("server_url")
             .map(|server| server.trim_end_matches('/'));
-        let authorization = match inputs.token.get() {
-            Some(token) => Some(format!(
-                "Basic {}",
-                BASE64_STANDARD.encode(format!("x-access-token:{token}"))
-            )),
-            None => checkout
-                .as_ref()
-                .zip(server)
-                .and_then(|(checkout, server)| checkout.stored_authorization(server)),
+        let stored = || checkout.as_ref()?.stored_authorization(server?);
+        let from_token = || {
+            let credentials = format!("x-access-token:{}", inputs.token.get()?);
+            Some(format!("Basic {}", BASE64_STANDARD.encode(credentials)))
         };
+        let (authorization, name, known_commit) = match other {
+            None => (
+                from_token().or_else(stored),
+                environment.get("repository").map(str::to_owned),
+                Some(event.sha),
+            ),
+            // The job's token cannot read another private repository, but what checked it out can.
+            Some(other) => (stored().or_else(from_token), name_on(server, other), None),
+        };
+
+        let certificates = std::env::var_os("SSL_CERT_FILE").filter(|path| !path.is_empty());
+        let http = Rc::new(Http::new(certificates.map(PathBuf::from)));
         let url = server
-            .zip(environment.get("repository"))
-            .map(|(server, repository)| {
-                // `ref` names something in the checkout, which may be of another repository on the same server.
-                let names_checkout = inputs.head.get().is_some() && event.pull_request().is_none();
-                let origin = checkout
-                    .as_ref()
-                    .filter(|_| names_checkout)
-                    .and_then(Checkout::origin_url);
-                origin
-                    .filter(|url| url.starts_with(&format!("{server}/")))
-                    .unwrap_or(format!("{server}/{repository}"))
-            });
+            .zip(name)
+            .map(|(server, name)| format!("{server}/{name}"));
         let remote = url.map(|url| Remote::new(Rc::clone(&http), url, authorization.clone()));
-        let mut repository = Repository::new(checkout, remote, Some(event.sha))?;
-        if let Some(depth) = inputs
-            .initial_fetch_depth
-            .get()
-            .and_then(|depth| depth.parse::<u16>().ok())
-        {
+        let mut repository = Repository::new(checkout, remote, known_commit)?;
+        if let Some(Ok(depth)) = inputs.initial_fetch_depth.get().map(str::parse::<u16>) {
             repository.initial_depth = depth.max(1).into();
         }
         Ok(Self {
             environment,
             inputs,
             event,
+            subject,
             repository,
             directory,
+            top,
             http,
             authorization,
+            own_commit: OnceCell::new(),
+            named_commit: OnceCell::new(),
         })
     }
 
     /// The commit that the workflow runs from.
-    pub fn own_commit(&self) -> Oid {
-        match self.event.pull_request() {
+    pub fn own_commit(&self) -> repo::Result<Oid> {
+        let sha = self.event.sha;
+        let Some(pull) = self.event.pull_request().filter(|pull| !pull.is_target) else {
+            return Ok(sha);
+        };
+        let find = || match self.repository.commit_with_parents(sha) {
+            Ok(_) => Ok(sha),
             // The server drops a test merge once there is a newer one.
-            Some(pull)
-                if !pull.is_target
-                    && self.repository.commit_with_parents(self.event.sha).is_err() =>
-            {
-                pull.head
-            }
-            _ => self.event.sha,
-        }
+            Err(Error::Absent(_)) => Ok(pull.head),
+            Err(cause) => Err(cause),
+        };
+        self.own_commit.get_or_init(find).clone()
     }
 
-    /// How git names the file at this path from the inputs. With no checkout, the repository would start here.
-    fn path_in_repository(&self, path: &str) -> Option<String> {
-        let root = self
-            .repository
-            .checkout
-            .as_ref()
-            .and_then(Checkout::root)
-            .filter(|root| self.directory.starts_with(root));
-        relative_name(&self.directory.join(path), root.unwrap_or(&self.directory))
+    pub fn own_snapshot(&self) -> Snapshot<'_> {
+        self.repository.snapshot_of(self.own_commit())
     }
 
-    /// How git names the file that this path from the inputs leads to on disk.
-    pub fn link_target(&self, path: &str) -> Option<String> {
-        self.repository
-            .checkout
-            .as_ref()?
-            .link_target(&self.directory.join(path))
+    pub fn checkout_holding(&self, directory: &Path) -> Option<Checkout> {
+        discover(directory, &self.top)
     }
 
-    /// Reads a file from the disk, or from the commit when it is not there. Under `pull_request_target` the
-    /// disk may hold the pull request's own files, so only the trusted commit counts.
-    pub fn read(&self, path: &str) -> Result<Arc<Source>> {
-        let (on_disk, in_repository) = (self.directory.join(path), self.path_in_repository(path));
-        let name = in_repository.as_deref().unwrap_or(path);
-        let is_untrusted = self.event.pull_request().is_some_and(|pull| pull.is_target)
-            && (Path::new(path).is_relative()
-                || in_repository.is_some()
-                || self.link_target(path).is_some());
-        if on_disk.exists() && !is_untrusted {
-            return files::source_from(name, files::open(&on_disk)?);
-        }
-        let commit = self.own_commit();
-        let found = self
-            .repository
-            .read_files(commit, &Vec::from_iter(in_repository.as_deref()));
-        match found
-            .with_context(|| format!("cannot read {name} from commit {commit}"))?
-            .pop()
-            .flatten()
-        {
-            Some(bytes) => files::source_from(name, &bytes[..]),
-            None => {
-                let place = if is_untrusted {
-                    "the trusted commit"
-                } else {
-                    "the workspace, nor in commit"
-                };
-                let problem = Problem::new(format!("{name} is not in {place} {commit}"));
-                Err(problem
-                    .help("commit it, or correct the path; `ci-router init` writes a first config")
-                    .into())
+    pub fn is_of_subject(&self, checkout: &Checkout) -> bool {
+        match self.subject {
+            Subject::OwnRepository => self.event.is_of(checkout),
+            Subject::OtherRepository => {
+                checkout.root() == self.repository.checkout.as_ref().and_then(Checkout::root)
             }
         }
     }
+}
+
+fn discover(directory: &Path, top: &Path) -> Option<Checkout> {
+    // A checkout only saves requests, so one that cannot be opened is as good as none.
+    Checkout::in_workspace(directory, top).ok().flatten()
+}
+
+/// Whether `base` and `ref` are about the checkout, whichever repository that is of.
+fn names_a_checkout(inputs: &Inputs, event: &Event) -> bool {
+    let has_base = inputs.base.get().is_some() && inputs.working_directory.get().is_some();
+    match event.pull_request() {
+        Some(pull) => has_base && inputs.token.get().is_none() && !pull.is_target,
+        None => has_base || inputs.head.get().is_some(),
+    }
+}
+
+/// The checkout's `owner/name`, if it is from this server. No token is sent to any other.
+fn name_on(server: Option<&str>, checkout: &Checkout) -> Option<String> {
+    let origin = checkout.address("origin")?;
+    let there = Address::parse(&format!("{}/{}", server?, origin.repository))?;
+    (there == origin).then_some(origin.repository)
 }

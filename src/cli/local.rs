@@ -6,11 +6,11 @@ use std::{
 };
 
 use anyhow::Result;
-use serde_json::Value as Json;
 
-use crate::config::{Config, DEFAULT_PATH};
-use crate::event_name;
+use crate::config::{Config, DEFAULT_PATH, DEFAULT_PATHS, both_names_exist};
 use crate::files;
+use crate::gather;
+use crate::plan::OwnFiles;
 use crate::repo::{Checkout, Oid, Repository};
 use crate::text::problem::{Problem, Source};
 use crate::workflow::is_workflow_path;
@@ -74,23 +74,29 @@ impl Local {
         files::source_from(&self.name_of(path), files::open(path)?)
     }
 
+    /// The config that `--config` names, or that the repository has. With neither, where it would be.
     pub fn config_path(&self, arg: &ConfigArg) -> PathBuf {
-        arg.config
-            .clone()
-            .unwrap_or_else(|| self.root.join(DEFAULT_PATH))
+        let path = arg.config.clone().or_else(|| self.default_configs().next());
+        path.unwrap_or_else(|| self.root.join(DEFAULT_PATH))
+    }
+
+    fn default_configs(&self) -> impl Iterator<Item = PathBuf> {
+        let paths = DEFAULT_PATHS.iter().map(|path| self.root.join(path));
+        paths.filter(|path| path.exists())
     }
 
     /// The config, and its names as `OwnFiles` has them.
     pub fn config(&self, arg: &ConfigArg) -> Result<(Config, Vec<String>)> {
         let path = self.config_path(arg);
-        if arg.config.is_none() && !path.exists() {
-            let help = match path.with_extension("yaml").exists() {
-                true => "rename ci-router.yaml to ci-router.yml",
-                false => "write one with `ci-router init`, or name another with `--config`",
-            };
-            return Err(Problem::new(format!("there is no {DEFAULT_PATH}"))
-                .help(help)
-                .into());
+        match (&arg.config, self.default_configs().count()) {
+            (Some(_), _) | (None, 1) => {}
+            (None, 0) => {
+                let help = "write one with `ci-router init`, or name another with `--config`";
+                return Err(Problem::new(format!("there is no {DEFAULT_PATH}"))
+                    .help(help)
+                    .into());
+            }
+            (None, _) => return Err(both_names_exist().into()),
         }
         let source = self.read(&path)?;
         let target = self
@@ -121,23 +127,9 @@ impl Local {
             .collect()
     }
 
-    /// The workflows that plan from this config, whose change means a full run.
-    pub fn planning_workflows(&self, config_file: &str) -> Result<Vec<String>> {
-        let definitions = crate::gather::definitions::read_from_disk(&self.root, []);
-        let paths = definitions.planning_from(config_file).into_iter();
-        Ok(paths.map(str::to_owned).collect())
-    }
-
-    pub fn context(&self, event: &str) -> Json {
-        let checkout = self.repository.checkout.as_ref();
-        let branch = checkout.and_then(Checkout::branch).unwrap_or_default();
-        let default = checkout
-            .and_then(Checkout::default_branch)
-            .unwrap_or_default();
-        let default = default
-            .strip_prefix("upstream/")
-            .or(default.strip_prefix("origin/"))
-            .unwrap_or(&default);
-        event_name::sample_context(event, &branch, default)
+    /// As the workflows on disk have them.
+    pub fn own_files(&self, config: &Config, config_files: &[String]) -> OwnFiles {
+        let definitions = gather::definitions::read_from_disk(&self.root, []);
+        gather::own_files::of_all_workflows(config, config_files, &definitions)
     }
 }

@@ -7,6 +7,8 @@ mod packages;
 mod path_list;
 mod plan;
 mod replay;
+mod stand_in;
+mod trigger;
 
 use std::process::ExitCode;
 

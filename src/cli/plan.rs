@@ -6,23 +6,22 @@ use anyhow::Result;
 
 use super::local::{ConfigArg, Local};
 use super::path_list;
-use crate::commands::Exit;
-use crate::config::size::SizeCheck;
-use crate::event_name;
-use crate::gather::with_tracked_files;
-use crate::plan::{Changes, Facts, OwnFiles, Planner};
+use super::stand_in::{self, ContextArgs};
+use crate::change::Status;
+use crate::commands::{Exit, plan::Run};
+use crate::plan::Planner;
 use crate::render::console::Console;
-use crate::render::{self};
-use crate::repo::{self, Diff, Oid, or_reason};
+use crate::repo::trigger::{Event, Trigger};
+use crate::repo::{Compared, Error, ListSource, Snapshot, Untracked};
 use crate::text::prose::{Prose, code, prose};
-use crate::workflow::is_workflow_path;
 
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
   ci-router plan                              Your working tree, as a pull request
   ci-router plan --base HEAD~1 --head HEAD    The last commit
-  ci-router plan --event schedule             A nightly run
+  ci-router plan --event push                 Your next push
+  ci-router plan --draft --label ci:full      A draft pull request with a label
   echo docs/a.md | ci-router plan --paths-from -
 
 Exit status: 0 fine, 1 a file is over the size limit, 2 bad usage or input.")]
@@ -35,156 +34,81 @@ pub struct Args {
     /// Plan for this commit [default: the working tree, untracked files included]
     #[arg(long, value_name = "REV")]
     head: Option<String>,
-    /// The event to plan for
-    #[arg(long, value_name = "NAME", default_value = event_name::DEFAULT)]
-    event: String,
     /// Take the changed paths from this file, one a line or NUL-separated; - is standard input
     #[arg(long, value_name = "FILE", conflicts_with_all = ["base", "head"])]
     paths_from: Option<PathBuf>,
-}
-
-/// A diff, where it starts, and what it is in words.
-struct Compared {
-    diff: Diff,
-    base: Oid,
-    description: Prose,
+    #[command(flatten)]
+    context: ContextArgs,
 }
 
 pub fn run(args: &Args, console: &Console) -> Result<Exit> {
     let local = Local::open()?;
+    let repository = &local.repository;
     let (config, config_files) = local.config(&args.config)?;
-    let event = event_name::known(&args.event)?;
-    let head = args
-        .head
-        .as_deref()
-        .map(|head| local.resolve(head))
-        .transpose()?;
-    let listed = args
-        .paths_from
-        .as_deref()
-        .map(path_list::read)
-        .transpose()?;
-    let compared = match listed {
-        Some(_) => Err("the paths were listed".to_owned()),
-        None => compare(&local, args, event, head)?,
-    };
-    let diff = compared
-        .as_ref()
-        .map(|compared| &compared.diff)
-        .map_err(String::as_str);
-    let changes = listed
-        .as_deref()
-        .map_or(diff.map(|diff| &diff.changes[..]), Ok);
+    let (event, head) = (args.context.event()?, args.head.as_deref());
+    let github = args.context.context(&local, &local.branch_at(head))?;
+    stand_in::warn_of_gaps(&config, &github, console);
 
-    let snapshot = match head {
-        Some(head) => local.repository.snapshot(head),
-        None => local.repository.working_tree(repo::Untracked::Included),
+    let (trigger, compared) = match &args.paths_from {
+        Some(list) => (
+            trigger_of_a_list(event),
+            Compared::Listed(ListSource::User, path_list::read(list)?),
+        ),
+        None => {
+            let trigger = local.trigger(event, args.base.as_deref(), head)?;
+            let compared = repository.compare(&trigger, &config)?;
+            (trigger, compared)
+        }
     };
-    let touches_a_workflow = changes
-        .unwrap_or_default()
-        .iter()
-        .any(|change| is_workflow_path(&change.path));
-    let workflows = if touches_a_workflow {
-        local.planning_workflows(&config_files[0])?
-    } else {
-        Vec::new()
+    let run = Run {
+        repository,
+        trigger: &trigger,
+        compared: &compared,
+        snapshot: &without_listed_deletions(trigger.snapshot(repository), &compared),
+        own_files: &local.own_files(&config, &config_files),
+        github: &github,
     };
-    let own_files = &OwnFiles {
-        config: config_files,
-        workflows,
-        ..OwnFiles::default()
-    };
-    let github = &local.context(event);
-    let facts = Facts {
-        changes: changes.map_or_else(Changes::Unknown, Changes::Known),
-        own_files,
-        github,
-    };
-    let plan = with_tracked_files(&mut Planner::new(&config), &snapshot, |planner| {
-        planner.plan(facts)
-    })?;
-    let sizes = match listed.is_none() && event_name::is_pull_request(event) {
-        true => local.repository.check_sizes(diff, &config.size)?,
-        false => SizeCheck::NotApplicable,
-    };
-
-    let description = compared
-        .as_ref()
-        .ok()
-        .map(|compared| compared.description.clone());
-    render::plan::show(
-        console,
-        &plan,
-        description.or(listed.as_ref().map(|_| "as listed".into())),
-        &sizes,
-    );
-    let base = compared
-        .as_ref()
-        .ok()
-        .map(|compared| compared.base.to_string());
-    console.json(&crate::plan::PlanObject {
-        base,
-        head: head.map(|head| head.to_string()),
-        ..plan.to_object(&crate::gather::hashes(
-            &mut Planner::new(&config),
-            &snapshot,
-        )?)
-    })?;
-    Ok(Exit::green_if(sizes.passes()))
+    let (plan, object) = run.plan(&mut Planner::new(&config))?;
+    let exit = run.report(&plan, describe(&compared, head, event), console)?;
+    console.json(&object)?;
+    Ok(exit)
 }
 
-/// The inner error is the reason why there is no diff.
-fn compare(
-    local: &Local,
-    args: &Args,
-    event: &str,
-    head: Option<Oid>,
-) -> Result<Result<Compared, String>> {
-    let (repository, checkout) = (&local.repository, local.checkout()?);
-    if args.base.is_none()
-        && !event_name::is_pull_request(event)
-        && !["push", "merge_group"].contains(&event)
-    {
-        return Ok(Err(format!(
-            "a {event} run has nothing to be compared with"
-        )));
+/// A list can be planned anywhere, even outside a repository.
+fn trigger_of_a_list(event: &str) -> Trigger<'_> {
+    Trigger {
+        name: event,
+        event: Event::Other,
+        head: Err(Error::Unavailable("the paths were listed".to_owned())),
+        working_tree: Some(Untracked::Excluded),
+        branch: None,
+        default_branch: None,
+        base: None,
     }
-    let Some(name) = args.base.clone().or_else(|| checkout.default_branch()) else {
-        return Ok(Err(
-            "no default branch was found; name the base with --base".to_owned(),
-        ));
+}
+
+fn without_listed_deletions<'r>(snapshot: Snapshot<'r>, compared: &Compared) -> Snapshot<'r> {
+    let Compared::Listed(_, changes) = compared else {
+        return snapshot;
     };
-    let (target, tip) = (
-        local.resolve(&name)?,
-        head.map_or_else(|| local.resolve("HEAD"), Ok)?,
-    );
-    let is_direct = event == "push" && args.base.is_some();
-    let compare = || -> repo::Result<Compared> {
-        let base = if is_direct {
-            target
-        } else {
-            repository.merge_base(target, tip)?
-        };
-        let (diff, subject) = match head {
-            Some(head) => (
-                repository.diff(Some(base), head)?,
-                code(args.head.as_deref().unwrap_or_default()),
-            ),
-            None => (
-                repository.diff_with_working_tree(base, repo::Untracked::Included)?,
-                "the working tree".into(),
-            ),
-        };
-        let against = if base == target {
-            " against "
-        } else {
-            " against its merge base with "
-        };
-        Ok(Compared {
-            diff,
-            base,
-            description: prose![subject, against, code(&name), format!(", as a {event}")],
-        })
-    };
-    Ok(or_reason(compare())?)
+    let deleted = changes
+        .iter()
+        .filter(|change| change.status == Status::Deleted);
+    snapshot.without(deleted.map(|change| change.path.clone()).collect())
+}
+
+fn describe(compared: &Compared, head: Option<&str>, event: &str) -> Option<Prose> {
+    match compared {
+        Compared::Diff(comparison, _) => {
+            let subject = head.map_or("the working tree".into(), code);
+            Some(prose![
+                subject,
+                " against ",
+                comparison.against.clone(),
+                format!(", as a {event}")
+            ])
+        }
+        Compared::Listed(..) => Some("as listed".into()),
+        Compared::NoDiff(_) => None,
+    }
 }

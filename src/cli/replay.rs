@@ -6,14 +6,13 @@ use anyhow::Result;
 use indicatif::ProgressBar;
 
 use super::local::{ConfigArg, Local};
+use super::stand_in::{self, ContextArgs};
 use crate::commands::Exit;
 use crate::config::Config;
-use crate::event_name;
-use crate::plan::{Changes, Facts, OwnFiles, Planner};
-use crate::render::console::Console;
-use crate::render::{self};
-use crate::replay::Replayer;
-use crate::repo;
+use crate::plan::{Changes, Facts, Planner};
+use crate::render::{self, console::Console};
+use crate::replay::{Replay, Replayer};
+use crate::repo::Error;
 use crate::text::problem::Problem;
 
 #[derive(clap::Args)]
@@ -30,19 +29,40 @@ pub struct Args {
     /// List the commits on which this older config ran something that is now skipped
     #[arg(long, value_name = "OLD.yml")]
     against: Option<PathBuf>,
-    /// The event to plan each commit for
-    #[arg(long, value_name = "NAME", default_value = event_name::DEFAULT)]
-    event: String,
+    #[command(flatten)]
+    context: ContextArgs,
 }
 
 pub fn run(args: &Args, console: &Console) -> Result<Exit> {
     let local = Local::open()?;
     let (config, config_files) = local.config(&args.config)?;
-    let old = args
-        .against
-        .as_ref()
-        .map(|path| anyhow::Ok(Config::read(&local.read(path)?)?))
-        .transpose()?;
+    let old = match &args.against {
+        Some(path) => Some(Config::read(&local.read(path)?)?),
+        None => None,
+    };
+    let github = args.context.context(&local, &local.branch_at(None))?;
+    stand_in::warn_of_gaps(&config, &github, console);
+    let facts = Facts {
+        changes: Changes::Known(&[]),
+        own_files: &local.own_files(&config, &config_files),
+        github: &github,
+    };
+
+    let replay = over_history(&local, &config, old.as_ref(), facts, args.commits, console)?;
+    render::replay::show(console, &replay, &config);
+    console.json(&replay)?;
+    Ok(Exit::Green)
+}
+
+/// Plans the last first-parent commits, each with its own changes in place of those in `facts`.
+pub fn over_history(
+    local: &Local,
+    config: &Config,
+    old: Option<&Config>,
+    facts: Facts,
+    commits: u64,
+    console: &Console,
+) -> Result<Replay> {
     let (repository, head) = (&local.repository, local.resolve("HEAD")?);
     let snapshot = repository.snapshot(head);
     let planner_of = |config| -> Result<Planner> {
@@ -52,29 +72,19 @@ pub fn run(args: &Args, console: &Console) -> Result<Exit> {
         }
         Ok(planner)
     };
-    let planner = planner_of(&config)?;
-    let old_planner = old.as_ref().map(planner_of).transpose()?;
-    let facts = Facts {
-        changes: Changes::Known(&[]),
-        own_files: &OwnFiles {
-            workflows: local.planning_workflows(&config_files[0])?,
-            config: config_files,
-            ..OwnFiles::default()
-        },
-        github: &local.context(event_name::known(&args.event)?),
-    };
+    let mut replayer = Replayer::new(planner_of(config)?, old.map(planner_of).transpose()?, facts)?;
 
-    let mut replayer = Replayer::new(planner, old_planner, facts)?;
     // Drawn only when standard error is a terminal.
-    let progress = ProgressBar::new(args.commits);
+    let progress = ProgressBar::new(commits);
     let mut next = Some(head);
-    while let Some(id) = next.filter(|_| progress.position() < args.commits) {
+    while let Some(id) = next.filter(|_| progress.position() < commits) {
         let commit = repository.commit(id)?;
         next = commit.parents.first().copied();
-        let diff = match repo::or_reason(repository.diff(next, id))? {
+        let diff = match repository.diff(next, id) {
             Ok(diff) => diff,
-            Err(reason) => {
-                let problem = Problem::new(format!("the history ends early: {reason}"))
+            Err(limit @ Error::TooLarge(_)) => return Err(limit.into()),
+            Err(cause) => {
+                let problem = Problem::new(format!("the history ends early: {cause}"))
                     .help("`git fetch --unshallow` brings the rest");
                 if progress.position() == 0 {
                     return Err(problem.into());
@@ -83,28 +93,10 @@ pub fn run(args: &Args, console: &Console) -> Result<Exit> {
                 break;
             }
         };
-        replayer.add(
-            &id.to_string(),
-            &commit.subject,
-            Facts {
-                changes: Changes::Known(&diff.changes),
-                ..facts
-            },
-        )?;
+        let changes = Changes::Known(&diff.changes);
+        replayer.add(&id.to_string(), &commit.subject, Facts { changes, ..facts })?;
         progress.inc(1);
     }
     progress.finish_and_clear();
-
-    let replay = replayer.finish();
-    render::replay::show(
-        console,
-        &replay,
-        if config.jobs.is_empty() {
-            "Filter"
-        } else {
-            "Job"
-        },
-    );
-    console.json(&replay)?;
-    Ok(Exit::Green)
+    Ok(replayer.finish())
 }

@@ -2,6 +2,7 @@
 
 pub mod check;
 pub mod gate;
+pub mod plan;
 pub mod results;
 
 #[derive(Clone, Copy, PartialEq, Eq)]

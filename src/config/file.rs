@@ -35,7 +35,7 @@ pub struct ConfigFile {
     /// What a push is compared with.
     #[cfg_attr(test, schemars(with = "schema::Push"))]
     pub push: Option<Located<String>>,
-    /// The file-size limit on pull requests, or `off`.
+    /// The file-size limit on pull requests and in the merge queue, or `off`.
     #[cfg_attr(test, schemars(with = "schema::Either<schema::Size, SizeEntry>"))]
     pub size: Option<Located<Shape<SizeEntry>>>,
     /// Filters whose files are hashed, for cache keys and image tags.
@@ -100,6 +100,8 @@ pub struct SizeEntry {
     /// Paths that may be larger.
     #[cfg_attr(test, schemars(with = "schema::Paths"))]
     pub allow: Node,
+    /// Also check files that only an earlier commit of the pull request holds.
+    pub history: bool,
 }
 
 #[derive(Deserialize)]

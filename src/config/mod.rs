@@ -35,6 +35,13 @@ use crate::pattern::Paths;
 use crate::text::problem::{Place, Problem};
 
 pub const DEFAULT_PATH: &str = ".github/ci-router.yml";
+/// Where the config is looked for.
+pub const DEFAULT_PATHS: [&str; 2] = [DEFAULT_PATH, ".github/ci-router.yaml"];
+
+pub fn both_names_exist() -> Problem {
+    let [one, other] = DEFAULT_PATHS;
+    Problem::new(format!("there are two configs, {one} and {other}")).help("remove one of them")
+}
 
 #[derive(Default)]
 pub struct Config {
@@ -96,6 +103,22 @@ pub enum PushMode {
 impl Config {
     pub fn job(&self, name: &str) -> Option<JobId> {
         self.job_names.get(name)
+    }
+
+    pub fn conditions(&self) -> Vec<&Condition> {
+        let mut conditions: Vec<&Condition> = self
+            .outputs
+            .iter()
+            .map(|output| &output.condition)
+            .collect();
+        for job in &self.jobs {
+            conditions.extend(job.condition.iter().chain(&job.only_if));
+            for row in &job.rows {
+                conditions.extend(row.condition.iter().chain(&row.only_if));
+            }
+        }
+        conditions.extend(&self.full);
+        conditions
     }
 
     /// The filters' pattern lists, then the routes'.

@@ -218,6 +218,7 @@ impl Reader<'_> {
         if let Some(node) = &entry.limit {
             limit.bytes = self.bytes(node, "a size")?;
         }
+        limit.history = entry.history;
         if !entry.allow.is_null() {
             limit.allow = paths.read(&entry.allow)?;
         }

@@ -11,6 +11,8 @@ pub struct SizeLimit {
     /// The largest size that passes. None when the check is off.
     pub bytes: Option<u64>,
     pub allow: Paths,
+    /// Also check files that only an earlier commit of the pull request holds.
+    pub history: bool,
 }
 
 impl Default for SizeLimit {
@@ -18,6 +20,7 @@ impl Default for SizeLimit {
         Self {
             bytes: Some(1 << 20),
             allow: Paths::default(),
+            history: false,
         }
     }
 }
@@ -25,8 +28,10 @@ impl Default for SizeLimit {
 /// The outcome of the check.
 pub enum SizeCheck {
     NotApplicable,
-    /// It should have been made, and could not be. This holds the reason.
+    /// Git gave no diff to check. This holds the reason.
     Skipped(String),
+    /// Some size in the diff could not be read, for this reason.
+    Failed(String),
     Made {
         limit: u64,
         oversized: Vec<Oversized>,
@@ -36,11 +41,17 @@ pub enum SizeCheck {
 pub struct Oversized {
     pub path: BString,
     pub bytes: u64,
+    /// The commit that has the file, if the end result does not.
+    pub commit: Option<String>,
 }
 
 impl SizeCheck {
     pub fn passes(&self) -> bool {
-        !matches!(self, Self::Made { oversized, .. } if !oversized.is_empty())
+        match self {
+            Self::NotApplicable | Self::Skipped(_) => true,
+            Self::Failed(_) => false,
+            Self::Made { oversized, .. } => oversized.is_empty(),
+        }
     }
 }
 

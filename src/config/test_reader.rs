@@ -8,7 +8,7 @@ use super::paths::leaves;
 use super::reader::Reader;
 use super::targets::TargetReader;
 use crate::change::{Change, Status};
-use crate::event_name;
+use crate::event_name::{self, StandIn};
 use crate::expression::GITHUB_PROPERTIES;
 use crate::text::problem::Problem;
 use crate::text::yaml::Node;
@@ -71,7 +71,13 @@ impl Reader<'_> {
         } else {
             "main"
         };
-        let mut github = event_name::sample_context(event, branch, "main");
+        let mut github = StandIn {
+            event,
+            branch,
+            default_branch: "main",
+            ..StandIn::default()
+        }
+        .context();
         for (key, value) in entry.github.entries() {
             if !GITHUB_PROPERTIES.contains(&key.value.as_str()) {
                 return Err(

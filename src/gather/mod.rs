@@ -1,6 +1,7 @@
 //! The reading that a plan needs, done before anything is matched or selected.
 
 pub mod definitions;
+pub mod own_files;
 pub mod packages;
 mod tracked;
 

@@ -14,6 +14,12 @@ pub fn show(console: &Console, page: &mut Page, check: &SizeCheck, setting: Size
             console.annotate(Severity::Warning, None, &warning, None);
             page.paragraph(prose![Tone::Bad.of("Warning"), ": ", warning]);
         }
+        SizeCheck::Failed(cause) => {
+            let message = format!("The sizes of the changed files could not be read: {cause}.");
+            let fix = "Run this again once they can be fetched.";
+            console.annotate(Severity::Error, None, &message, Some(fix));
+            page.paragraph(prose![Tone::Bad.of("Error"), ": ", message, " ", fix]);
+        }
         SizeCheck::Made { oversized, .. } if oversized.is_empty() => {}
         SizeCheck::Made { limit, oversized } => {
             show_oversized(console, page, &size::show(*limit), oversized, setting);
@@ -50,8 +56,15 @@ fn show_oversized(
     page.heading(Tone::Bad.of(format!("{count} over the limit of {limit}")));
     page.list(files.iter().map(describe));
     page.paragraph(fix);
+    if files.iter().any(|file| file.commit.is_some()) {
+        page.paragraph("A file in an earlier commit stays in the history after a merge. Squash or rewrite the commits.");
+    }
 }
 
 fn describe(file: &Oversized) -> Prose {
-    prose![code(&file.path), format!(" has {} bytes", file.bytes)]
+    let size = prose![code(&file.path), format!(" has {} bytes", file.bytes)];
+    match &file.commit {
+        Some(commit) => prose![size, " in commit ", code(&commit[..10])],
+        None => size,
+    }
 }

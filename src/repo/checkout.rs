@@ -135,10 +135,6 @@ impl Checkout {
             .find(|name| self.resolve(name).is_some())
     }
 
-    pub fn origin_url(&self) -> Option<String> {
-        self.git.config().ok()?.get_string("remote.origin.url").ok()
-    }
-
     /// The `Authorization` value that actions/checkout stored for this server.
     pub fn stored_authorization(&self, server: &str) -> Option<String> {
         let origin: Vec<&str> = server.split('/').take(3).collect();

@@ -40,6 +40,19 @@ impl Repository {
         History::new(self).is_ancestor(ancestor, descendant)
     }
 
+    /// The commits that `head` has and `base` lacks, newest first.
+    pub(super) fn commits_between(&self, base: Oid, head: Oid) -> Result<Vec<Commit>> {
+        let mut history = History::new(self);
+        history.common_ancestors(base, head)?;
+        let History {
+            mut commits, marks, ..
+        } = history;
+        let own = marks.iter().filter(|&(_, &mark)| mark == RIGHT);
+        let mut own: Vec<Commit> = own.filter_map(|(id, _)| commits.remove(id)).collect();
+        own.sort_by_key(|commit| (Reverse(commit.time), commit.id));
+        Ok(own)
+    }
+
     /// The commit that `id` is or tags, fetched with some of its history if need be.
     pub fn commit(&self, id: Oid) -> Result<Commit> {
         if !self.store.has(id) {
@@ -52,6 +65,8 @@ impl Repository {
 struct History<'a> {
     repository: &'a Repository,
     commits: HashMap<Oid, Commit>,
+    /// The sides that the last walk reached each commit from.
+    marks: HashMap<Oid, u8>,
     depth: u32,
 }
 
@@ -60,6 +75,7 @@ impl<'a> History<'a> {
         Self {
             repository,
             commits: HashMap::default(),
+            marks: HashMap::default(),
             depth: repository.initial_depth,
         }
     }
@@ -124,6 +140,7 @@ impl<'a> History<'a> {
                 .collect();
         }
         found.retain(|id| marks[id] & BELOW == 0);
+        self.marks = marks;
         Ok(found)
     }
 

@@ -2,10 +2,13 @@
 //! server into a temporary store. The checkout is never written.
 
 mod checkout;
+mod comparison;
 mod diff;
 mod history;
+mod links;
 mod packs;
 mod remote;
+mod remotes;
 mod repository;
 mod revision;
 mod sizes;
@@ -13,6 +16,7 @@ mod snapshot;
 mod store;
 mod tree_object;
 mod tree_walk;
+pub mod trigger;
 mod worktree;
 
 use std::fmt;
@@ -21,11 +25,14 @@ pub use git2::Oid;
 
 pub use self::{
     checkout::{Checkout, relative_name},
+    comparison::{Compared, Comparison, ListSource, NoDiff},
     diff::Diff,
     remote::Remote,
+    remotes::Address,
     repository::Repository,
     revision::full_id,
     snapshot::{Contents, Snapshot},
+    trigger::Trigger,
     worktree::Untracked,
 };
 use crate::http::Failure;
@@ -35,19 +42,35 @@ pub type Result<T> = std::result::Result<T, Error>;
 #[derive(Clone, Debug)]
 pub enum Error {
     /// An object that a fetch might still bring.
-    Missing(Oid),
-    /// The question has no answer here, for this reason.
+    Missing(String),
+    /// There is no such commit or ref, as far as anyone can be asked.
+    Absent(String),
+    /// The server refused the credentials.
+    Denied(String),
+    /// The question has no answer here, for some other reason.
     Unavailable(String),
     /// The input is past a stated limit.
     TooLarge(String),
 }
 
+impl Error {
+    pub fn missing(id: Oid) -> Self {
+        Self::Missing(format!("the git object {id} is missing"))
+    }
+
+    pub fn cause(&self) -> &str {
+        let (Self::Missing(cause)
+        | Self::Absent(cause)
+        | Self::Denied(cause)
+        | Self::Unavailable(cause)
+        | Self::TooLarge(cause)) = self;
+        cause
+    }
+}
+
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Missing(id) => write!(f, "the git object {id} is missing"),
-            Self::Unavailable(cause) | Self::TooLarge(cause) => f.write_str(cause),
-        }
+        f.write_str(self.cause())
     }
 }
 
@@ -63,15 +86,11 @@ impl From<Failure> for Error {
     fn from(failure: Failure) -> Self {
         match failure {
             Failure::TooLarge(cause) => Self::TooLarge(cause),
+            Failure::Denied(cause) => Self::Denied(cause),
+            Failure::Refused(cause) if cause.contains(remote::NO_SUCH_OBJECT) => {
+                Self::Absent(cause)
+            }
             other => Self::Unavailable(other.to_string()),
         }
-    }
-}
-
-/// Keeps the reason when there is no answer, so the caller can go on without one. A limit stays an error.
-pub fn or_reason<T>(result: Result<T>) -> Result<std::result::Result<T, String>> {
-    match result {
-        Err(limit @ Error::TooLarge(_)) => Err(limit),
-        other => Ok(other.map_err(|error| error.to_string())),
     }
 }

@@ -14,6 +14,9 @@ use super::full_id;
 use super::store::Store;
 use crate::http::{Failure, Http, Request, read_small};
 
+/// What a server says of an object that it lacks. The protocol has no code for it.
+pub const NO_SUCH_OBJECT: &str = "not our ref";
+
 const MAX_PACK_BYTES: usize = 2 << 30;
 const MAX_PACK_OBJECTS: usize = 10_000_000;
 
@@ -131,7 +134,7 @@ impl Remote {
         };
         match post(false) {
             Err(Failure::Refused(cause) | Failure::Garbled(cause))
-                if !cause.contains("not our ref") =>
+                if !cause.contains(NO_SUCH_OBJECT) =>
             {
                 self.learn_capabilities()?;
                 post(true)

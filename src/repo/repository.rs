@@ -6,7 +6,6 @@ use super::diff;
 use super::remote::Wanted;
 use super::store::{Commit, Store};
 use super::{Checkout, Diff, Error, Remote, Result};
-use crate::text::yaml;
 
 pub struct Repository {
     pub checkout: Option<Checkout>,
@@ -58,30 +57,6 @@ impl Repository {
         })
     }
 
-    /// The contents of small files, such as configs. None for a path that the commit lacks.
-    pub fn read_files(&self, commit: Oid, paths: &[&str]) -> Result<Vec<Option<Vec<u8>>>> {
-        let find = |path: &&str| match diff::entry(&self.store, self.tree_of(commit)?, path)? {
-            Some(entry) if entry.mode.is_regular_file() => Ok(Some(entry.id)),
-            Some(_) => Err(Error::Unavailable(format!(
-                "{path} is not a regular file; name the file itself"
-            ))),
-            None => Ok(None),
-        };
-        let ids: Vec<Option<Oid>> =
-            self.with_trees(&[commit], || paths.iter().map(find).collect())?;
-        self.fetch_blobs(ids.iter().flatten().copied())?;
-        let read = |id: Oid, path: &str| match self.store.size(id)? {
-            size if size > yaml::MAX_BYTES as u64 => Err(Error::TooLarge(format!(
-                "{path} is larger than the limit of 1 MiB"
-            ))),
-            _ => Ok(self.store.read(id)?.data().to_vec()),
-        };
-        ids.iter()
-            .zip(paths)
-            .map(|(id, path)| id.map(|id| read(id, path)).transpose())
-            .collect()
-    }
-
     pub(super) fn fetch_blobs(&self, ids: impl Iterator<Item = Oid>) -> Result<()> {
         // Keeps a request near 1 MB, well under what servers accept.
         const MOST_PER_REQUEST: usize = 20_000;
@@ -93,7 +68,7 @@ impl Repository {
 
     pub(super) fn fetch(&self, ids: &[Oid], wanted: Wanted, have: Option<Oid>) -> Result<()> {
         let remote = self.remote.as_ref().ok_or_else(|| {
-            Error::Unavailable(format!(
+            Error::Absent(format!(
                 "this clone lacks {}; it may be shallow or partial",
                 ids[0]
             ))
@@ -108,17 +83,7 @@ impl Repository {
 
     /// Runs `read`, fetching the commits' trees if it finds some missing.
     fn with_trees<T>(&self, commits: &[Oid], read: impl Fn() -> Result<T>) -> Result<T> {
-        let (present, absent): (Vec<Oid>, Vec<Oid>) = commits
-            .iter()
-            .partition(|&&commit| self.has_root_tree(commit));
-        let have = if absent.is_empty() {
-            None
-        } else {
-            present.first().copied().or_else(|| self.checked_out())
-        };
-        if !absent.is_empty() {
-            self.fetch(&absent, Wanted::Snapshots(1), have)?;
-        }
+        self.fetch_trees(commits)?;
         match read() {
             // A partial clone can hold a root tree without those below it.
             Err(Error::Missing(_)) => self
@@ -126,6 +91,18 @@ impl Repository {
                 .and_then(|()| read()),
             answer => answer,
         }
+    }
+
+    /// Fetches the commits whose root trees are missing, in one request.
+    pub(super) fn fetch_trees(&self, commits: &[Oid]) -> Result<()> {
+        let (present, absent): (Vec<Oid>, Vec<Oid>) = commits
+            .iter()
+            .partition(|&&commit| self.has_root_tree(commit));
+        if absent.is_empty() {
+            return Ok(());
+        }
+        let have = present.first().copied().or_else(|| self.checked_out());
+        self.fetch(&absent, Wanted::Snapshots(1), have)
     }
 
     fn tree_of(&self, commit: Oid) -> Result<Oid> {

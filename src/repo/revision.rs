@@ -2,6 +2,7 @@
 
 use git2::{ObjectFormat, Oid};
 
+use super::trigger::short_name;
 use super::{Error, Repository, Result};
 
 /// An id written out in full.
@@ -17,16 +18,17 @@ pub fn full_id(text: &str) -> Option<Oid> {
 impl Repository {
     /// `head` stands for `HEAD` when there is no checkout.
     pub fn resolve(&self, revision: &str, head: Oid) -> Result<Oid> {
-        let unknown =
-            || Error::Unavailable(format!("`{revision}` is not a branch, a tag or a commit"));
+        let unknown = || {
+            Error::Absent(format!(
+                "`{}` is not a branch, a tag or a commit",
+                short_name(revision)
+            ))
+        };
         let (name, steps) = revision.split_at(revision.find(['~', '^']).unwrap_or(revision.len()));
-        let mut id = match name {
-            "HEAD" => self
-                .checkout
-                .as_ref()
-                .and_then(|checkout| checkout.resolve("HEAD"))
-                .unwrap_or(head),
-            _ => full_id(name).map_or_else(|| self.find_ref(name)?.ok_or_else(unknown), Ok)?,
+        let mut id = match (name, full_id(name)) {
+            ("HEAD", _) => self.resolve_in_checkout("HEAD").unwrap_or(head),
+            (_, Some(id)) => id,
+            (_, None) => self.find_ref(name)?.ok_or_else(unknown)?,
         };
         for (at, step) in steps.match_indices(['~', '^']) {
             let number = match steps[at + 1..].split(['~', '^']).next().unwrap_or_default() {
@@ -34,10 +36,10 @@ impl Repository {
                 "{}" | "{commit}" => 0,
                 digits => digits.parse::<usize>().map_err(|_| unknown())?,
             };
-            let (times, parent) = if step == "~" {
-                (number, 0)
-            } else {
-                (number.min(1), number.saturating_sub(1))
+            // `~2` is the first parent twice, and `^2` is the second parent once.
+            let (times, parent) = match step {
+                "~" => (number, 0),
+                _ => (number.min(1), number.saturating_sub(1)),
             };
             for _ in 0..times {
                 id = *self.commit(id)?.parents.get(parent).ok_or_else(unknown)?;
@@ -46,35 +48,42 @@ impl Repository {
         Ok(id)
     }
 
-    /// The server is asked first: a checkout's copy of a branch can be left over from an earlier job.
+    /// Only the server knows where its branches are now: a checkout's copy can be left over from an earlier
+    /// job. The checkout answers for what a server cannot have, such as a tag that a step made.
     fn find_ref(&self, name: &str) -> Result<Option<Oid>> {
-        let branch = name
+        let on_remote = name
             .strip_prefix("refs/remotes/")
             .unwrap_or(name)
-            .strip_prefix("origin/")
-            .unwrap_or(name);
-        let branch = branch.strip_prefix("refs/heads/").unwrap_or(branch);
-        let mut names = vec![format!("refs/heads/{branch}")];
-        names.push(if name.starts_with("refs/") {
+            .strip_prefix("origin/");
+        let branch = short_name(on_remote.unwrap_or(name));
+        let copy_of_branch = || self.resolve_in_checkout(&format!("refs/remotes/origin/{branch}"));
+        let Some(remote) = &self.remote else {
+            return Ok(copy_of_branch().or_else(|| self.resolve_in_checkout(name)));
+        };
+        if name.len() > 1024 || name.contains(char::is_control) {
+            return Ok(None);
+        }
+
+        let other = if name.starts_with("refs/") {
             name.to_owned()
         } else {
             format!("refs/tags/{name}")
-        });
-        let is_sendable = name.len() <= 1024 && !name.contains(char::is_control);
-        let remote = self.remote.as_ref().filter(|_| is_sendable);
-        let on_server = remote.map_or(Ok(None), |remote| {
-            remote.find_ref(self.store.format, &names)
-        });
-        let on_disk = || {
-            let checkout = self.checkout.as_ref()?;
-            let id = checkout
-                .resolve(&format!("refs/remotes/origin/{branch}"))
-                .or_else(|| checkout.resolve(name))?;
-            Some(self.store.commit(id).ok()?.id)
         };
-        match on_server {
+        let abbreviated = || {
+            self.resolve_in_checkout(name)
+                .filter(|id| id.to_string().starts_with(name))
+        };
+        match remote.find_ref(self.store.format, &[format!("refs/heads/{branch}"), other]) {
             Ok(Some(id)) => Ok(Some(id)),
-            other => on_disk().map_or_else(|| Ok(other?), |id| Ok(Some(id))),
+            // The server has deleted the branch.
+            Ok(None) if copy_of_branch().is_some() => Ok(None),
+            Ok(None) => Ok(self.resolve_in_checkout(name)),
+            Err(failure) => abbreviated().map(Some).ok_or_else(|| failure.into()),
         }
+    }
+
+    fn resolve_in_checkout(&self, name: &str) -> Option<Oid> {
+        let id = self.checkout.as_ref()?.resolve(name)?;
+        Some(self.store.commit(id).ok()?.id)
     }
 }

@@ -1,80 +1,162 @@
 //! Finds the changed files that are over the size limit.
 
-use foldhash::HashMap;
+use anyhow::Result;
+use foldhash::{HashMap, HashSet};
 use git2::Oid;
 
-use super::{Diff, Repository, Result, or_reason};
+use super::{Comparison, Diff, Error, Repository};
+use crate::change::Change;
 use crate::config::size::{Oversized, SizeCheck, SizeLimit};
 
+/// New contents at a path, whose size is yet to be judged.
+struct Candidate<'a> {
+    change: &'a Change,
+    blob: Oid,
+    /// Set when the contents are only in the working tree.
+    size_on_disk: Option<u64>,
+    /// The commit that brought them, if they are not in the end result.
+    commit: Option<Oid>,
+}
+
 impl Repository {
-    /// `diff` is the diff, or the reason why there is none.
-    pub fn check_sizes<'a>(
+    pub fn check_sizes(
         &self,
-        diff: std::result::Result<&'a Diff, &str>,
+        comparison: &Comparison,
+        diff: &Diff,
         size: &SizeLimit,
-    ) -> anyhow::Result<SizeCheck> {
+    ) -> Result<SizeCheck> {
         let Some(limit) = size.bytes else {
             return Ok(SizeCheck::NotApplicable);
         };
-        let diff = match diff {
-            Ok(diff) => diff,
-            Err(_) => return Ok(SizeCheck::Skipped("there is no diff".to_owned())),
-        };
-        Ok(
-            match or_reason(self.oversized(diff, size.subjects(&diff.changes)?, limit))? {
-                Ok(oversized) => SizeCheck::Made { limit, oversized },
-                Err(reason) => SizeCheck::Skipped(reason),
+        match self.oversized(comparison, diff, size, limit) {
+            Ok(oversized) => Ok(SizeCheck::Made { limit, oversized }),
+            Err(error) => match error.downcast_ref() {
+                None | Some(Error::TooLarge(_)) => Err(error),
+                Some(cause) => Ok(SizeCheck::Failed(cause.to_string())),
             },
-        )
+        }
     }
 
-    fn oversized<'a>(
+    fn oversized(
         &self,
-        diff: &'a Diff,
-        mut subjects: Vec<usize>,
+        comparison: &Comparison,
+        diff: &Diff,
+        size: &SizeLimit,
         limit: u64,
     ) -> Result<Vec<Oversized>> {
-        // Each blob that left a path may turn up at one other. A change of mode leaves and arrives at once.
-        let mut moved: HashMap<&Oid, usize> = HashMap::default();
-        for old in diff
-            .contents
-            .iter()
-            .filter(|contents| contents.old != contents.new)
-            .filter_map(|c| c.old.as_ref())
-        {
-            *moved.entry(old).or_default() += 1;
+        let history = if size.history {
+            self.diffs_of_commits(comparison.base, comparison.head)?
+        } else {
+            Vec::new()
+        };
+        let mut candidates = candidates(diff, size, None)?;
+        if !history.is_empty() {
+            let mut seen: HashSet<Oid> = diff
+                .contents
+                .iter()
+                .filter_map(|contents| contents.new)
+                .collect();
+            for (commit, diff) in &history {
+                let of_commit = self::candidates(diff, size, Some(*commit))?;
+                candidates.extend(
+                    of_commit
+                        .into_iter()
+                        .filter(|candidate| seen.insert(candidate.blob)),
+                );
+            }
         }
-        subjects.retain(|&index| {
-            let contents = &diff.contents[index];
-            let Some(new) = contents.new.filter(|&new| contents.old != Some(new)) else {
-                return false;
-            };
-            moved
-                .get_mut(&new)
-                .filter(|count| **count > 0)
-                .map(|count| *count -= 1)
-                .is_none()
-        });
-        let in_git = subjects
-            .iter()
-            .map(|&index| &diff.contents[index])
-            .filter(|c| c.size_on_disk.is_none());
-        self.fetch_blobs(in_git.filter_map(|contents| contents.new))?;
 
+        let in_git = candidates
+            .iter()
+            .filter(|candidate| candidate.size_on_disk.is_none());
+        self.fetch_blobs(in_git.map(|candidate| candidate.blob))?;
+        let base = self.snapshot(comparison.base);
         let mut oversized = Vec::new();
-        for index in subjects {
-            let contents = &diff.contents[index];
-            let size = match (contents.size_on_disk, contents.new) {
-                (None, Some(blob)) => self.store.size(blob)?,
-                (size, _) => size.unwrap_or(0),
-            };
-            if size > limit {
+        for Candidate {
+            change,
+            blob,
+            size_on_disk,
+            commit,
+        } in candidates
+        {
+            let bytes = size_on_disk.map_or_else(|| self.store.size(blob), Ok)?;
+            if bytes <= limit {
+                continue;
+            }
+            // A file that one commit removes and another restores adds nothing to the history.
+            if commit.is_none() || !base.entries()?.iter().any(|file| file.id == blob) {
+                let commit = commit.map(|commit| commit.to_string());
                 oversized.push(Oversized {
-                    path: diff.changes[index].path.clone(),
-                    bytes: size,
+                    path: change.path.clone(),
+                    bytes,
+                    commit,
                 });
             }
         }
         Ok(oversized)
     }
+
+    /// Each commit that `head` has and `base` lacks, with what it brings that none of its parents had.
+    fn diffs_of_commits(&self, base: Oid, head: Oid) -> super::Result<Vec<(Oid, Diff)>> {
+        let commits = self.commits_between(base, head)?;
+        let with_parents = commits
+            .iter()
+            .flat_map(|commit| commit.parents.iter().chain([&commit.id]));
+        self.fetch_trees(&Vec::from_iter(
+            with_parents.copied().collect::<HashSet<Oid>>(),
+        ))?;
+
+        let mut diffs = Vec::new();
+        for commit in commits {
+            let mut diff = self.diff(commit.parents.first().copied(), commit.id)?;
+            for &parent in commit.parents.iter().skip(1) {
+                let other = self.diff(Some(parent), commit.id)?;
+                let new_there: HashSet<_> =
+                    other.changes.iter().map(|change| &change.path).collect();
+                for (change, contents) in diff.changes.iter().zip(&mut diff.contents) {
+                    if !new_there.contains(&change.path) {
+                        contents.new = None;
+                    }
+                }
+            }
+            diffs.push((commit.id, diff));
+        }
+        Ok(diffs)
+    }
+}
+
+/// The files with new contents that `allow` does not cover.
+fn candidates<'a>(
+    diff: &'a Diff,
+    size: &SizeLimit,
+    commit: Option<Oid>,
+) -> Result<Vec<Candidate<'a>>> {
+    // Each blob that left a path may turn up at one other.
+    let mut departed: HashMap<&Oid, usize> = HashMap::default();
+    for contents in diff
+        .contents
+        .iter()
+        .filter(|contents| contents.old != contents.new)
+    {
+        if let Some(old) = &contents.old {
+            *departed.entry(old).or_default() += 1;
+        }
+    }
+    let mut candidates = Vec::new();
+    for position in size.subjects(&diff.changes)? {
+        let contents = &diff.contents[position];
+        let Some(blob) = contents.new.filter(|&new| contents.old != Some(new)) else {
+            continue;
+        };
+        match departed.get_mut(&blob) {
+            Some(count @ 1..) => *count -= 1,
+            _ => candidates.push(Candidate {
+                change: &diff.changes[position],
+                blob,
+                size_on_disk: contents.size_on_disk,
+                commit,
+            }),
+        }
+    }
+    Ok(candidates)
 }

@@ -7,7 +7,8 @@ use std::{
     path::Path,
 };
 
-use bstr::ByteSlice;
+use bstr::{BString, ByteSlice};
+use foldhash::HashSet;
 use git2::Oid;
 use rayon::prelude::*;
 
@@ -23,6 +24,8 @@ pub struct Snapshot<'r> {
     pub(super) repository: &'r Repository,
     pub(super) source: Source,
     entries: OnceCell<Result<Vec<TreeEntry>>>,
+    /// Paths to take as deleted.
+    omitted: HashSet<BString>,
 }
 
 pub(super) enum Source {
@@ -54,9 +57,12 @@ impl Repository {
         Snapshot::new(self, Source::Index)
     }
 
-    /// Stands for a commit that could not be found. Many plans need no file, so only asking for one fails.
-    pub fn unavailable_snapshot(&self, cause: Error) -> Snapshot<'_> {
-        Snapshot::new(self, Source::Unavailable(cause))
+    /// The commit may not have been found. Many plans need no file, so only asking for one fails.
+    pub fn snapshot_of(&self, commit: Result<Oid>) -> Snapshot<'_> {
+        Snapshot::new(
+            self,
+            commit.map_or_else(Source::Unavailable, Source::Commit),
+        )
     }
 }
 
@@ -66,7 +72,12 @@ impl<'r> Snapshot<'r> {
             repository,
             source,
             entries: OnceCell::new(),
+            omitted: HashSet::default(),
         }
+    }
+
+    pub fn without(self, omitted: HashSet<BString>) -> Self {
+        Self { omitted, ..self }
     }
 
     pub fn commit(&self) -> Option<Oid> {
@@ -78,17 +89,7 @@ impl<'r> Snapshot<'r> {
 
     /// Every file, in the order of the paths' bytes. They are listed once.
     pub fn entries(&self) -> Result<&[TreeEntry]> {
-        let listed = self
-            .entries
-            .get_or_init(|| match (&self.source, &self.repository.checkout) {
-                (Source::Commit(commit), _) => self.listed_in(*commit, ""),
-                (Source::Unavailable(cause), _) => Err(cause.clone()),
-                (Source::WorkingTree(untracked), Some(_)) => {
-                    self.repository.working_tree_entries(*untracked)
-                }
-                (Source::Index, Some(_)) => self.repository.index_entries(),
-                (_, None) => Ok(Vec::new()),
-            });
+        let listed = self.entries.get_or_init(|| self.list());
         listed.as_deref().map_err(Error::clone)
     }
 
@@ -172,6 +173,22 @@ impl<'r> Snapshot<'r> {
             Source::WorkingTree(_) | Source::Index => self.repository.checkout.as_ref()?.root(),
             Source::Commit(_) | Source::Unavailable(_) => None,
         }
+    }
+
+    fn list(&self) -> Result<Vec<TreeEntry>> {
+        let mut entries = match (&self.source, &self.repository.checkout) {
+            (Source::Commit(commit), _) => self.listed_in(*commit, ""),
+            (Source::Unavailable(cause), _) => Err(cause.clone()),
+            (Source::WorkingTree(untracked), Some(_)) => {
+                self.repository.working_tree_entries(*untracked)
+            }
+            (Source::Index, Some(_)) => self.repository.index_entries(),
+            (_, None) => Ok(Vec::new()),
+        }?;
+        if !self.omitted.is_empty() {
+            entries.retain(|entry| !self.omitted.contains(&entry.path));
+        }
+        Ok(entries)
     }
 
     fn listed_in(&self, commit: Oid, directory: &str) -> Result<Vec<TreeEntry>> {

@@ -215,7 +215,7 @@ fn new_object_directory() -> std::io::Result<TempDir> {
 
 fn missing_or(error: git2::Error, id: Oid) -> Error {
     if error.code() == ErrorCode::NotFound {
-        Error::Missing(id)
+        Error::missing(id)
     } else {
         error.into()
     }

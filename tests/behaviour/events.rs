@@ -585,10 +585,10 @@ fn a_change_to_the_file_behind_a_linked_config_runs_everything() {
         world.origin.plan("shared.yml", &[]).json()["reason"],
         "config-changed"
     );
-    world
-        .run(&world.configured(step))
-        .exits(2)
-        .says("name the file itself");
+    assert_eq!(
+        world.run(&world.configured(step)).json()["reason"],
+        "config-changed"
+    );
 }
 
 #[test]

@@ -1,0 +1,244 @@
+//! Finds the config. It is that of the commit under test, whatever is checked out, unless a step wrote or
+//! edited the file or it belongs to another repository.
+
+use std::{path::Path, sync::Arc};
+
+use anyhow::{Context, Result};
+use bstr::ByteSlice;
+
+use super::workspace::{Subject, Workspace};
+use crate::config::both_names_exist;
+use crate::files;
+use crate::repo::{Checkout, Contents, Error, Oid, Repository, Snapshot, relative_name};
+use crate::text::problem::{Problem, Source};
+use crate::text::yaml;
+use crate::tree::TreeEntry;
+use crate::workflow::{ACTION_FILES, is_workflow_path};
+
+/// Events whose runs have secrets, and may be about code that is not trusted.
+const PRIVILEGED_EVENTS: [&str; 3] = ["pull_request_target", "workflow_run", "issue_comment"];
+
+pub struct ConfigFile {
+    pub source: Arc<Source>,
+    /// Its path in the repository, and any that links make of it.
+    pub paths: Vec<String>,
+}
+
+/// What else will be read from the config's commit, and so is best fetched in the same request.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Companions {
+    None,
+    Workflows,
+}
+
+/// A path from the inputs, and the checkout that it leads into.
+struct Location<'a> {
+    path: &'a str,
+    /// How git names it. None if it is outside the repository.
+    name: Option<String>,
+    checkout: Option<Checkout>,
+}
+
+impl Workspace {
+    /// Reads the one of these paths that exists.
+    pub fn config_file(&self, paths: &[&str], companions: Companions) -> Result<ConfigFile> {
+        let locations: Vec<Location> = paths.iter().map(|path| self.locate(path)).collect();
+        let names: Vec<String> = locations
+            .iter()
+            .filter_map(|location| location.name.clone())
+            .collect();
+        let shown = locations[0].name.clone().unwrap_or(paths[0].to_owned());
+
+        let mut found = Vec::new();
+        for location in locations {
+            found.extend(self.config_on_disk(location)?);
+        }
+        if found.is_empty() {
+            found = self
+                .config_in_commit(&names, companions)
+                .with_context(|| format!("cannot read {shown} from the commit"))?;
+        }
+        if found.len() > 1 {
+            return Err(both_names_exist().into());
+        }
+        found.pop().ok_or_else(|| {
+            let commit = self
+                .config_commit()
+                .map(|commit| commit.to_string())
+                .unwrap_or_default();
+            let place = if self.is_pull_request_target() {
+                "the trusted commit"
+            } else if paths.iter().any(|path| self.directory.join(path).exists()) {
+                "the commit under test,"
+            } else {
+                "the workspace, nor in commit"
+            };
+            let problem = Problem::new(format!("{shown} is not in {place} {commit}"));
+            problem
+                .help("commit it, or correct the path; `ci-router init` writes a first config")
+                .into()
+        })
+    }
+
+    fn locate<'a>(&self, path: &'a str) -> Location<'a> {
+        let file = self.directory.join(path);
+        let name_from = |checkout: Option<&Checkout>| checkout?.path_of(&file);
+        // A pull request can make a directory a link to any other, so links do not choose the checkout.
+        let nearest = file
+            .ancestors()
+            .skip(1)
+            .find(|directory| directory.is_dir() && !directory.is_symlink());
+        let checkout = nearest.and_then(|directory| self.checkout_holding(directory));
+        let name = name_from(
+            checkout
+                .as_ref()
+                .filter(|checkout| self.is_of_subject(checkout)),
+        )
+        .or_else(|| name_from(self.repository.checkout.as_ref()))
+        // With no checkout, the repository would start here.
+        .or_else(|| relative_name(&file, &self.directory));
+        Location {
+            path,
+            name,
+            checkout,
+        }
+    }
+
+    /// None if the file is absent, or does not count.
+    fn config_on_disk(
+        &self,
+        Location {
+            path,
+            name,
+            checkout,
+        }: Location,
+    ) -> Result<Option<ConfigFile>> {
+        let file = self.directory.join(path);
+        let link_target = checkout
+            .as_ref()
+            .and_then(|checkout| checkout.link_target(&file));
+        // The disk may hold the pull request's own files.
+        let is_untrusted = self.is_pull_request_target()
+            && (Path::new(path).is_relative() || name.is_some() || link_target.is_some());
+        if is_untrusted || !file.exists() {
+            return Ok(None);
+        }
+        let text = files::read_bytes(path, files::open(&file)?)?;
+        if let (Some(checkout), Some(name)) = (checkout, &name)
+            && self.is_of_another_commit(checkout, name, &text)?
+        {
+            return Ok(None);
+        }
+        let source = files::source_from(name.as_deref().unwrap_or(path), &text[..])?;
+        let paths = [source.name.clone()]
+            .into_iter()
+            .chain(link_target)
+            .collect();
+        Ok(Some(ConfigFile { source, paths }))
+    }
+
+    /// Whether the text is just what a checkout of this repository at some other commit has in the file.
+    fn is_of_another_commit(&self, checkout: Checkout, name: &str, text: &[u8]) -> Result<bool> {
+        let Some(checked_out) = checkout.resolve("HEAD") else {
+            return Ok(false);
+        };
+        if self.tests_working_tree()
+            || !self.is_of_subject(&checkout)
+            || self.config_commit().ok() == Some(checked_out)
+        {
+            return Ok(false);
+        }
+        let repository = Repository::new(Some(checkout), None, None)?;
+        let snapshot = repository.snapshot(checked_out);
+        let Some(followed) = snapshot.follow(name)? else {
+            return Ok(false);
+        };
+        // Git may have changed the line endings.
+        Ok(read(&snapshot, &followed.file)?.lines().eq(text.lines()))
+    }
+
+    fn config_in_commit(
+        &self,
+        names: &[String],
+        companions: Companions,
+    ) -> Result<Vec<ConfigFile>> {
+        let commit = self.config_commit()?;
+        let found = files_in(&self.repository.snapshot(commit), names, companions)?;
+        // `ref` may name a commit from before there was a config.
+        if found.is_empty()
+            && self.subject == Subject::OwnRepository
+            && commit != self.own_commit()?
+        {
+            return files_in(&self.own_snapshot(), names, companions);
+        }
+        Ok(found)
+    }
+
+    fn config_commit(&self) -> Result<Oid, Error> {
+        let is_privileged = PRIVILEGED_EVENTS.contains(&self.event.name.as_str());
+        match self.subject {
+            Subject::OtherRepository => self.tested_commit(),
+            Subject::OwnRepository if self.named_ref().is_some() && !is_privileged => {
+                self.tested_commit().or_else(|cause| match cause {
+                    Error::Absent(_) => self.own_commit(),
+                    _ => Err(cause),
+                })
+            }
+            Subject::OwnRepository => self.own_commit(),
+        }
+    }
+
+    fn is_pull_request_target(&self) -> bool {
+        self.event.pull_request().is_some_and(|pull| pull.is_target)
+    }
+}
+
+fn files_in(
+    snapshot: &Snapshot,
+    names: &[String],
+    companions: Companions,
+) -> Result<Vec<ConfigFile>> {
+    let mut files = Vec::new();
+    for name in names {
+        let Some(followed) = snapshot.follow(name)? else {
+            continue;
+        };
+        let mut wanted = vec![followed.file.clone()];
+        if companions == Companions::Workflows {
+            wanted.extend(
+                snapshot
+                    .entries_under(".github")?
+                    .into_iter()
+                    .filter(defines_jobs),
+            );
+        }
+        snapshot.prefetch(&Vec::from_iter(&wanted))?;
+        let source = files::source_from(name, &read(snapshot, &followed.file)?[..])?;
+        files.push(ConfigFile {
+            source,
+            paths: followed.paths,
+        });
+    }
+    Ok(files)
+}
+
+fn defines_jobs(file: &TreeEntry) -> bool {
+    let name = file.path.rsplit_str("/").next().unwrap_or_default();
+    is_workflow_path(&file.path) || ACTION_FILES.iter().any(|action| name == action.as_bytes())
+}
+
+fn read(snapshot: &Snapshot, file: &TreeEntry) -> Result<Vec<u8>> {
+    let mut texts = snapshot.read(
+        &[file],
+        yaml::MAX_BYTES as u64,
+        |file, contents| match contents {
+            Contents::Bytes(bytes) => files::read_bytes(&file.path.to_str_lossy(), bytes),
+            Contents::TooLarge => Err(Error::TooLarge(format!(
+                "{} is larger than the limit of 1 MiB",
+                file.path
+            ))
+            .into()),
+        },
+    )?;
+    texts.remove(0)
+}
