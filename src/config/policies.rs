@@ -46,7 +46,7 @@ impl Policies {
 
     /// As dorny/paths-filter behaves.
     pub const FILTERS_INPUT: Self = Self {
-        own_files: OwnFileChange::RunsEverything,
+        own_files: OwnFileChange::IsLikeAnyOther,
         manual_run: ManualRun::AgainstDefaultBranch,
         name_clash: NameClash::FilterWins,
         size_setting: SizeSetting::InAnInput,

@@ -451,25 +451,34 @@ jobs: { site: , build: , lint: '!only.lib', vendored: { each: each } }",
 
 #[test]
 fn a_change_to_the_running_workflow_runs_everything() {
+    let world = World::with_config("");
+    let push = |path: &str| {
+        world.run(
+            &world
+                .push(&[path, "api/b"])
+                .input("filters", "")
+                .input("list-files", "json"),
+        )
+    };
+    assert_eq!(push(".github/workflows/other.yml").filters(), "api");
+    let outcome = push(WORKFLOW);
+    assert_eq!(outcome.json()["reason"], "workflow-changed");
+    assert_eq!(outcome.output("api_files"), r#"["api/a","api/b"]"#);
+    assert_eq!(outcome.output("web_count"), "1");
+}
+
+#[test]
+fn the_filters_input_answers_from_the_diff_when_its_own_files_change() {
     let world = World::new();
-    assert_eq!(
-        world
-            .run(&world.push(&[".github/workflows/other.yml"]))
-            .filters(),
-        ""
-    );
-    let outcome = world.run(&world.push(&[WORKFLOW, "api/b"]).input("list-files", "json"));
-    assert_eq!(
-        (
-            outcome.filters().as_str(),
-            outcome.json()["reason"].as_str()
-        ),
-        ("all", Some("workflow-changed"))
-    );
-    assert_eq!(
-        [outcome.output("api_files"), outcome.output("web_count")],
-        [r#"["api/a","api/b"]"#, "1"]
-    );
+    world.origin.write("filters.yml", FILTERS);
+    let push = world.push(&[WORKFLOW, "api/b"]).input("list-files", "json");
+    for step in [push.clone(), push.input("filters", "filters.yml")] {
+        let outcome = world.run(&step);
+        assert_eq!(
+            [outcome.output("changes"), outcome.output("api_files")],
+            [r#"["api"]"#, r#"["api/b"]"#]
+        );
+    }
 }
 
 #[test]
