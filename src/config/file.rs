@@ -32,7 +32,7 @@ pub struct ConfigFile {
     /// A condition that forces a full run.
     #[cfg_attr(test, schemars(with = "schema::Condition"))]
     pub full: Option<Node>,
-    /// What a push is compared with.
+    /// What a push is compared with. The default is `branch`.
     #[cfg_attr(test, schemars(with = "schema::Push"))]
     pub push: Option<Located<String>>,
     /// The file-size limit on pull requests and in the merge queue, or `off`.

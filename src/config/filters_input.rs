@@ -45,7 +45,7 @@ impl Config {
             .extend(filters.iter().filter_map(misplaced_negation));
         let config = Self {
             filters,
-            push: PushMode::Branch,
+
             policies: Policies::FILTERS_INPUT,
             ..Self::default()
         };

@@ -94,8 +94,8 @@ pub struct Test {
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum PushMode {
-    #[default]
     Before,
+    #[default]
     Branch,
     LastSuccess,
 }

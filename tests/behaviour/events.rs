@@ -53,7 +53,7 @@ fn a_force_push_counts_what_it_removes() {
 
 #[test]
 fn a_new_branch_is_compared_with_its_merge_base_or_runs_everything() {
-    let world = World::with_config("");
+    let world = World::with_config("push: before");
     world.origin.touch(&["web/b"]);
     world.origin.branch("topic", &world.start);
     let step = Step::push("topic", ZERO, &world.origin.touch(&["api/b", "docs/b"]));
@@ -63,8 +63,12 @@ fn a_new_branch_is_compared_with_its_merge_base_or_runs_everything() {
 
 #[test]
 fn the_push_mode_decides_whether_earlier_pushes_count() {
-    for (mode, expected) in [("before", "docs"), ("branch", "api docs")] {
-        let world = World::with_config(&format!("push: {mode}"));
+    for (mode, expected) in [
+        ("push: before", "docs"),
+        ("push: branch", "api docs"),
+        ("", "api docs"),
+    ] {
+        let world = World::with_config(mode);
         world.origin.branch("topic", "main");
         let (first, second) = (
             world.origin.touch(&["api/b"]),
