@@ -5,6 +5,7 @@ use std::{rc::Rc, sync::Arc};
 use foldhash::HashMap;
 use serde_json::Value as Json;
 
+use super::lines::lines_of;
 use crate::change::Status;
 use crate::pattern::{Captures, Entry, Paths, Pattern, Quantifier, Rule};
 use crate::text::problem::{Place, Problem, Source};
@@ -38,18 +39,20 @@ impl PathsReader {
         let mut rules = Vec::new();
         for leaf in leaves(node) {
             if !matches!(leaf.value, Shape::Map(_)) {
-                rules.push(Rule {
-                    statuses: None,
-                    entries: vec![self.entry(leaf)?],
-                });
+                for entry in self.entries(leaf)? {
+                    rules.push(Rule {
+                        statuses: None,
+                        entries: vec![entry],
+                    });
+                }
             }
             for (key, patterns) in leaf.entries() {
                 let statuses =
                     Some(self.statuses(&key.value, &self.source.place(key.bytes.clone()))?);
-                let entries = leaves(patterns)
-                    .into_iter()
-                    .map(|leaf| self.entry(leaf))
-                    .collect::<Result<_, _>>()?;
+                let mut entries = Vec::new();
+                for leaf in leaves(patterns) {
+                    entries.extend(self.entries(leaf)?);
+                }
                 rules.push(Rule { statuses, entries });
             }
         }
@@ -79,14 +82,17 @@ impl PathsReader {
         Ok(statuses)
     }
 
-    fn entry(&mut self, node: &Node) -> Result<Entry, Problem> {
+    fn entries(&mut self, node: &Node) -> Result<Vec<Entry>, Problem> {
         let place = self.source.place(node.bytes.clone());
         let Shape::Scalar(Json::String(text)) = &node.value else {
             return Err(place
                 .problem("expected a pattern")
                 .help("write one in quotes, as in 'src/**'"));
         };
-        self.pattern(text, place)
+        let lines = lines_of(text, node, &self.source).into_iter();
+        lines
+            .map(|(line, place)| self.pattern(&line, place))
+            .collect()
     }
 
     pub fn pattern(&mut self, text: &str, place: Place) -> Result<Entry, Problem> {

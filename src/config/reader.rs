@@ -139,7 +139,7 @@ fn note_relations(jobs: &mut PerJob<Job>, order: &[JobId], routed: &IndexSet<Job
 }
 
 pub struct Reader<'a> {
-    source: &'a Arc<Source>,
+    pub source: &'a Arc<Source>,
     names: &'a Names,
 }
 

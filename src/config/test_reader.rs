@@ -4,6 +4,7 @@ use serde_json::Value as Json;
 
 use super::Test;
 use super::file::TestEntry;
+use super::lines::lines_of;
 use super::paths::leaves;
 use super::reader::Reader;
 use super::targets::TargetReader;
@@ -53,8 +54,9 @@ impl Reader<'_> {
     fn paths_with(&self, status: Status, paths: &Node) -> Result<Vec<Change>, Problem> {
         let mut changes = Vec::new();
         for leaf in leaves(paths) {
-            let path = self.text(leaf, "a path")?;
-            changes.push(Change::new(path.trim_start_matches("./"), status));
+            for (path, _) in lines_of(&self.text(leaf, "a path")?, leaf, self.source) {
+                changes.push(Change::new(path.trim_start_matches("./"), status));
+            }
         }
         Ok(changes)
     }

@@ -294,3 +294,60 @@ fn a_value_exists_whatever_status_its_filter_asks_for() {
         );
     }
 }
+
+#[test]
+fn each_line_of_a_string_is_a_pattern() {
+    let spellings = [
+        "|\n    api/**\n\n    # a comment\n    my lib/**\n    !**/*.md",
+        "|-\n    - 'api/**'\n    - \"my lib/**\"\n    - '!**/*.md'",
+        ">\n    api/**\n    my lib/**\n    !**/*.md",
+        ">- # folded\n    api/**\n    my lib/**\n    !**/*.md",
+        "\n    api/**\n    my lib/**\n    !**/*.md",
+        "'api/**\n    my lib/**\n    !**/*.md'",
+        r#""api/**\nmy lib/**\n!**/*.md""#,
+        "\n  - added|modified: |\n      api/**\n      my lib/**\n  - '!**/*.md'",
+    ];
+    for spelling in spellings {
+        for newline in ["\n", "\r\n"] {
+            let config = format!(
+                "filters:\n  code: {spelling}\nroutes:\n- run: test\n  paths: {spelling}\n- {{ paths: '**', run: [] }}\njobs: {{ test: }}\n"
+            );
+            let repo = configured(&config.replace('\n', newline));
+            for (path, expected) in [
+                ("api/a", ["code", "test"]),
+                ("my lib/a", ["code", "test"]),
+                ("api/a.md", ["", ""]),
+            ] {
+                let outcome = repo
+                    .cli_with_input(&["plan", "--json", "--paths-from", "-"], path)
+                    .exits(0);
+                assert_eq!(
+                    [outcome.filters(), outcome.jobs()],
+                    expected,
+                    "{path} in {config}"
+                );
+            }
+        }
+    }
+}
+
+#[test]
+fn the_config_may_end_in_yaml_but_not_in_both() {
+    let world = World::with(&[(".github/ci-router.yaml", "filters: { api: 'api/**' }")]);
+    let push = |paths: &[&str]| world.push(paths).input("filters", "");
+    assert_eq!(world.answer(&push(&["api/b"])), "api");
+    assert_eq!(
+        world.origin.plan(".github/ci-router.yaml", &[]).json()["reason"],
+        "config-changed"
+    );
+
+    world.origin.write(CONFIG, "");
+    let step = push(&[]);
+    for outcome in [
+        world.run(&step),
+        step.run(&world.origin),
+        world.origin.plan("a", &[]),
+    ] {
+        outcome.exits(2).says("there are two configs");
+    }
+}
