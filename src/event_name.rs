@@ -90,3 +90,14 @@ impl StandIn<'_> {
         context
     }
 }
+
+/// The stand-in for an event of which only the branches are known.
+pub fn sample_context(event: &str, branch: &str, default_branch: &str) -> Json {
+    StandIn {
+        event,
+        branch,
+        default_branch,
+        ..StandIn::default()
+    }
+    .context()
+}

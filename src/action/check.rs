@@ -12,7 +12,7 @@ use crate::workflow::Definitions;
 
 pub fn run(workspace: &Workspace, console: &Console) -> Result<Exit> {
     let Routing { config, files } = routing::load(workspace, console)?;
-    let snapshot = workspace.repository.snapshot(workspace.own_commit());
+    let snapshot = workspace.own_snapshot();
     // The `filters` input plans no jobs, so only its patterns are audited.
     let (config_files, definitions) = match workspace.inputs.filters {
         Some(_) => (Vec::new(), Definitions::default()),

@@ -16,6 +16,7 @@ use crate::repo::trigger::{Event, Trigger};
 use crate::repo::{Compared, Comparison, Error, ListSource, NoDiff};
 use crate::text::problem::{Problem, Severity};
 use crate::text::prose::{Prose, code, prose};
+use crate::workflow::Definitions;
 
 #[derive(Clone, Copy)]
 enum OnNoDiff {
@@ -117,18 +118,22 @@ fn own_files(workspace: &Workspace, Routing { config, files }: &Routing) -> OwnF
         .environment
         .workflow_file()
         .filter(|_| workspace.subject == Subject::OwnRepository);
-    match running {
-        Some(running) if !config.jobs.is_empty() => gather::own_files::of_running_workflow(
-            config,
-            files,
-            &workspace.own_snapshot(),
-            &running,
-        ),
-        _ => OwnFiles {
-            config: files.clone(),
-            workflows: Vec::from_iter(running),
-            ..OwnFiles::default()
-        },
+    let Some(running) = running else {
+        return OwnFiles::new(files);
+    };
+    let definitions = if config.jobs.is_empty() {
+        Ok(Definitions::default())
+    } else {
+        gather::definitions::read(&workspace.own_snapshot(), Which::Only(&running))
+    };
+    match definitions {
+        Ok(definitions) => OwnFiles::of_running_workflow(config, files, &definitions, &running),
+        Err(cause) => {
+            let mut own_files = OwnFiles::new(files);
+            own_files.routing.unreadable =
+                Some(Problem::new(format!("cannot read {running}: {cause}")));
+            own_files
+        }
     }
 }
 
@@ -149,7 +154,7 @@ fn failed_tests<'a>(
         return Ok(failures);
     }
     match gather::definitions::read(&workspace.own_snapshot(), Which::All) {
-        Ok(definitions) => with(&gather::own_files::of_all_workflows(
+        Ok(definitions) => with(&OwnFiles::of_all_workflows(
             config,
             &run.own_files.config,
             &definitions,

@@ -139,7 +139,7 @@ fn set_up(local: &Local, args: &Args, config_name: &str) -> Result<SetUp> {
         return Ok(set_up);
     }
     let workspaces = gather::packages::workspaces(&index, &Kind::ALL)?;
-    let github = local.context("push");
+    let github = super::stand_in::ContextArgs::default().context(local, "")?;
     let default_branch = github["event"]["repository"]["default_branch"]
         .as_str()
         .filter(|name| !name.is_empty());

@@ -130,6 +130,6 @@ impl Local {
     /// As the workflows on disk have them.
     pub fn own_files(&self, config: &Config, config_files: &[String]) -> OwnFiles {
         let definitions = gather::definitions::read_from_disk(&self.root, []);
-        gather::own_files::of_all_workflows(config, config_files, &definitions)
+        OwnFiles::of_all_workflows(config, config_files, &definitions)
     }
 }

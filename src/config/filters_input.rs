@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::reader::read_filters;
-use super::{Config, Filter, PathsReader, Policies, PushMode};
+use super::{Config, Filter, PathsReader, Policies};
 use crate::pattern::Quantifier;
 use crate::text::problem::{Problem, Source};
 use crate::text::yaml::{self, Node, Shape};

@@ -9,7 +9,7 @@ use super::paths::leaves;
 use super::reader::Reader;
 use super::targets::TargetReader;
 use crate::change::{Change, Status};
-use crate::event_name::{self, StandIn};
+use crate::event_name;
 use crate::expression::GITHUB_PROPERTIES;
 use crate::text::problem::Problem;
 use crate::text::yaml::Node;
@@ -73,13 +73,7 @@ impl Reader<'_> {
         } else {
             "main"
         };
-        let mut github = StandIn {
-            event,
-            branch,
-            default_branch: "main",
-            ..StandIn::default()
-        }
-        .context();
+        let mut github = event_name::sample_context(event, branch, "main");
         for (key, value) in entry.github.entries() {
             if !GITHUB_PROPERTIES.contains(&key.value.as_str()) {
                 return Err(

@@ -1,7 +1,6 @@
 //! The reading that a plan needs, done before anything is matched or selected.
 
 pub mod definitions;
-pub mod own_files;
 pub mod packages;
 mod tracked;
 

@@ -1,14 +1,11 @@
 //! When the changes cannot be routed, so that everything runs.
 
-use std::collections::{BTreeMap, BTreeSet};
-
 use bstr::BString;
 
 use super::variables::Variables;
-use super::{Changes, Facts, Matches};
+use super::{Changes, Facts, Matches, OwnFiles};
 use crate::change::Change;
 use crate::config::OwnFileChange;
-use crate::index::JobId;
 use crate::text::problem::Problem;
 use crate::workflow::Footprint;
 
@@ -21,21 +18,6 @@ pub enum FullRun {
     UnreadableWorkflow(String),
     Unclaimed(BString),
     Condition(String),
-}
-
-/// The files that do the routing, or define jobs. A change to one cannot be left to the routes.
-#[derive(Default)]
-pub struct OwnFiles {
-    /// The config, and any links on the way to it.
-    pub config: Vec<String>,
-    /// The workflows that plan from it.
-    pub workflows: Vec<String>,
-    /// What the jobs of the planner and the gate use.
-    pub routing: Footprint,
-    /// What each other job uses.
-    pub definitions: BTreeMap<JobId, Footprint>,
-    /// The jobs that the running workflow lacks and another has.
-    pub jobs_elsewhere: BTreeSet<JobId>,
 }
 
 pub fn cause(facts: Facts, matches: &Matches<Change>) -> Result<Option<FullRun>, Problem> {

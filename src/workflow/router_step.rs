@@ -2,7 +2,7 @@
 
 use super::uses::normalized;
 use super::{Expansion, RunStep, Step, Term, Uses, Value};
-use crate::config::DEFAULT_PATH;
+use crate::config::{DEFAULT_PATH, DEFAULT_PATHS};
 
 const PROGRAM: &str = "ci-router";
 
@@ -86,7 +86,12 @@ impl<'w> RouterStep<'w> {
             return false;
         };
         if path.is_empty() {
-            path = DEFAULT_PATH.to_owned();
+            let is_default = |default: &&str| config.ends_with(default);
+            path = DEFAULT_PATHS
+                .into_iter()
+                .find(is_default)
+                .unwrap_or(DEFAULT_PATH)
+                .to_owned();
         }
         let directory = self.setting("working-directory").unwrap_or_default();
         let in_workspace = format!("{directory}/{path}");

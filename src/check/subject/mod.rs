@@ -82,10 +82,10 @@ impl<'a> Subject<'a> {
         let find = |path| Routed::find(definitions.run(path).ok()?, config, config_file?);
         let mut all: Vec<Routed> = entry_points.into_iter().filter_map(find).collect();
         excuse_namesakes(&mut all);
-        let own_files = OwnFiles {
-            config: inputs.config_files.to_vec(),
-            workflows: all.iter().map(|routed| routed.path().to_owned()).collect(),
-        };
+        let mut own_files = OwnFiles::new(inputs.config_files);
+        for routed in &all {
+            own_files.add_workflow(config, definitions, routed.path());
+        }
         let (routed, others): (Vec<_>, _) = all
             .into_iter()
             .partition(|routed| audited.contains(&routed.path()));
