@@ -46,6 +46,9 @@ jobs:
   licensing:
   python:
 
+# Each push runs what it changed, and reports under a name of its own; see ci.yml.
+push: before
+
 tests:
   - { name: website, changed: [docs/index.md], run: [docs] }
   - { name: other Markdown, changed: [paimon-spark/README.md], run: [] }

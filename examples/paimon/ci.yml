@@ -78,7 +78,8 @@ jobs:
       - run: cd paimon-python && dev/lint-python.sh
 
   result:
-    name: CI result
+    # A push is compared with the one before it, so its green must not stand in for the pull request's.
+    name: ${{ github.event_name == 'push' && 'CI result (push)' || 'CI result' }}
     if: always()
     needs: [plan, workflows, docs, java, licensing, python]
     runs-on: ubuntu-latest
