@@ -1,6 +1,11 @@
 # Routing for Apache Gluten's upstream suites: Delta is gated on known failures, Iceberg on the base revision.
 # Nightly and manual runs have no diff, so every route fires.
 
+# The native build takes long, so it is cached under a hash of the files that go into it.
+filters:
+  native_sources: ['cpp/**', 'ep/build-velox/**', 'dev/**', '!**/*.md']
+hashes: [native_sources]
+
 routes:
   - { paths: ['docs/**', '**/*.md'], run: [] }
   - paths: ['gluten-delta/**', 'backends-velox/src-delta*/**', '.github/workflows/util/delta-spark-ut/**']

@@ -43,9 +43,17 @@ jobs:
     if: fromJSON(needs.plan.outputs.plan).run.native
     runs-on: ubuntu-latest
     steps:
-      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
+      # On a hit, the job needs neither a checkout nor a build.
+      - id: cache
+        uses: actions/cache@v5
+        with:
+          path: cpp/build/releases
+          key: native-${{ fromJSON(needs.plan.outputs.plan).hashes.native_sources }}
+      - if: steps.cache.outputs.cache-hit != 'true'
+        uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with: { persist-credentials: false }
-      - run: dev/ci-velox-buildstatic-centos-8.sh
+      - if: steps.cache.outputs.cache-hit != 'true'
+        run: dev/ci-velox-buildstatic-centos-8.sh
       - uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
         with: { name: native, path: cpp/build/releases, if-no-files-found: error }
 
