@@ -26,6 +26,15 @@ thread_local! {
 pub struct Packs(RwLock<Vec<Bundle>>);
 
 impl Packs {
+    /// Opens the packs of this object directory, and of those that it borrows from, as `git clone --reference` has it.
+    pub fn add_with_alternates(&self, objects: &Path, hash: gix_hash::Kind) {
+        self.add(objects, hash);
+        let alternates = fs::read_to_string(objects.join("info/alternates")).unwrap_or_default();
+        for alternate in alternates.lines() {
+            self.add(&objects.join(alternate), hash);
+        }
+    }
+
     /// Opens the packs of this object directory that are not open yet. Like git, it passes over a broken one.
     pub fn add(&self, objects: &Path, hash: gix_hash::Kind) {
         let mut packs = self.0.write().unwrap_or_else(PoisonError::into_inner);

@@ -1,7 +1,7 @@
 //! The object store: the checkout's objects, a temporary directory for fetched ones, and trees made in memory.
 //!
-//! Nearly every object is in one of the `packs`. libgit2 reads the others, which are loose or borrowed from another
-//! repository, and it indexes what is fetched. It is not asked first, because it reads on one thread at a time.
+//! Nearly every object is in one of the `packs`. libgit2 reads the loose ones, and indexes what is fetched. It is not
+//! asked first, because it reads on one thread at a time.
 
 use std::{
     path::Path,
@@ -50,7 +50,7 @@ impl Store {
             fetched: OnceLock::new(),
         };
         if let Some(objects) = objects {
-            store.packs.add(objects, store.hash());
+            store.packs.add_with_alternates(objects, store.hash());
             store.odb.add_disk_alternate(&objects.to_string_lossy())?;
         }
         Ok(store)
