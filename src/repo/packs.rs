@@ -4,26 +4,31 @@ use std::{
     cell::RefCell,
     fs,
     path::Path,
-    sync::{PoisonError, RwLock},
+    sync::{Mutex, MutexGuard, PoisonError, RwLock},
 };
 
 use git2::{ObjectType, Oid};
-use gix_pack::{Bundle, cache::lru::MemoryCappedHashmap, data::decode::header::ResolvedBase};
+use gix_object::Kind;
+use gix_pack::cache::{DecodeEntry, Id as PackId, lru::MemoryCappedHashmap};
+use gix_pack::{Bundle, data::decode::header::ResolvedBase};
 use gix_zlib::Inflate;
 
 use super::store::Object;
 use super::{Error, Result};
 
-/// For each thread. Git's own cache of delta bases holds 96 MiB in all.
-const CACHE_BYTES: usize = 24 << 20;
+const CACHE_SHARDS: usize = 16;
+/// In all, half of what git allows its own cache.
+const BYTES_PER_SHARD: usize = 3 << 20;
 
 thread_local! {
     static INFLATE: RefCell<Inflate> = RefCell::default();
-    static DELTA_BASES: RefCell<MemoryCappedHashmap> = RefCell::new(MemoryCappedHashmap::new(CACHE_BYTES));
 }
 
 #[derive(Default)]
-pub struct Packs(RwLock<Vec<Bundle>>);
+pub struct Packs {
+    open: RwLock<Vec<Bundle>>,
+    delta_bases: DeltaBases,
+}
 
 impl Packs {
     /// Opens the packs of this object directory, and of those that it borrows from, as `git clone --reference` has it.
@@ -37,7 +42,7 @@ impl Packs {
 
     /// Opens the packs of this object directory that are not open yet. Like git, it passes over a broken one.
     pub fn add(&self, objects: &Path, hash: gix_hash::Kind) {
-        let mut packs = self.0.write().unwrap_or_else(PoisonError::into_inner);
+        let mut packs = self.open.write().unwrap_or_else(PoisonError::into_inner);
         let known = packs.len();
         for file in fs::read_dir(objects.join("pack"))
             .into_iter()
@@ -63,16 +68,15 @@ impl Packs {
         self.with_pack_of(id, |pack, position| {
             let mut data = Vec::new();
             let kind = INFLATE.with_borrow_mut(|inflate| {
-                DELTA_BASES.with_borrow_mut(|cache| {
-                    let found = pack.get_object_by_index(position, &mut data, inflate, cache);
-                    found.map(|(object, _)| object.kind)
-                })
+                let mut cache = &self.delta_bases;
+                let found = pack.get_object_by_index(position, &mut data, inflate, &mut cache);
+                found.map(|(object, _)| object.kind)
             })?;
             let kind = match kind {
-                gix_object::Kind::Blob => ObjectType::Blob,
-                gix_object::Kind::Tree => ObjectType::Tree,
-                gix_object::Kind::Commit => ObjectType::Commit,
-                gix_object::Kind::Tag => ObjectType::Tag,
+                Kind::Blob => ObjectType::Blob,
+                Kind::Tree => ObjectType::Tree,
+                Kind::Commit => ObjectType::Commit,
+                Kind::Tag => ObjectType::Tag,
             };
             Ok(Object::new(kind, data))
         })
@@ -99,7 +103,7 @@ impl Packs {
         read: impl FnOnce(&Bundle, u32) -> gix_error::Result<T>,
     ) -> Option<Result<T>> {
         let key = gix_hash::oid::from_bytes_unchecked(id.as_bytes());
-        let packs = self.0.read().unwrap_or_else(PoisonError::into_inner);
+        let packs = self.open.read().unwrap_or_else(PoisonError::into_inner);
         let (pack, position) = packs
             .iter()
             .filter(|pack| pack.index.object_hash() == key.kind())
@@ -107,5 +111,34 @@ impl Packs {
         let corrupt =
             |error| Error::Unavailable(format!("the git object {id} is corrupt: {error}"));
         Some(read(pack, position).map_err(corrupt))
+    }
+}
+
+/// The objects that others were lately rebuilt from. It is in shards, so that threads seldom wait for each other.
+struct DeltaBases([Mutex<MemoryCappedHashmap>; CACHE_SHARDS]);
+
+impl Default for DeltaBases {
+    fn default() -> Self {
+        let shard = |_| Mutex::new(MemoryCappedHashmap::new(BYTES_PER_SHARD));
+        Self(std::array::from_fn(shard))
+    }
+}
+
+impl DeltaBases {
+    fn shard(&self, offset: u64) -> MutexGuard<'_, MemoryCappedHashmap> {
+        let shard = &self.0[offset as usize % CACHE_SHARDS];
+        shard.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl DecodeEntry for &DeltaBases {
+    fn put(&mut self, pack: PackId, offset: u64, data: &[u8], kind: Kind, packed_size: usize) {
+        if data.len() < BYTES_PER_SHARD {
+            self.shard(offset).put(pack, offset, data, kind, packed_size);
+        }
+    }
+
+    fn get(&mut self, pack: PackId, offset: u64, out: &mut Vec<u8>) -> Option<(Kind, usize)> {
+        self.shard(offset).get(pack, offset, out)
     }
 }
