@@ -76,12 +76,9 @@ pub fn over_history(
 
     // Drawn only when standard error is a terminal.
     let progress = ProgressBar::new(commits);
-    let mut next = Some(head);
-    while let Some(id) = next.filter(|_| progress.position() < commits) {
-        let commit = repository.commit(id)?;
-        next = commit.parents.first().copied();
-        let diff = match repository.diff(next, id) {
-            Ok(diff) => diff,
+    for entry in repository.log(head, commits as usize) {
+        let (commit, diff) = match entry {
+            Ok(entry) => entry,
             Err(limit @ Error::TooLarge(_)) => return Err(limit.into()),
             Err(cause) => {
                 let problem = Problem::new(format!("the history ends early: {cause}"))
@@ -94,7 +91,11 @@ pub fn over_history(
             }
         };
         let changes = Changes::Known(&diff.changes);
-        replayer.add(&id.to_string(), &commit.subject, Facts { changes, ..facts })?;
+        replayer.add(
+            &commit.id.to_string(),
+            &commit.subject,
+            Facts { changes, ..facts },
+        )?;
         progress.inc(1);
     }
     progress.finish_and_clear();

@@ -6,6 +6,7 @@ mod comparison;
 mod diff;
 mod history;
 mod links;
+mod log;
 mod packs;
 mod remote;
 mod remotes;

@@ -134,7 +134,8 @@ impl DeltaBases {
 impl DecodeEntry for &DeltaBases {
     fn put(&mut self, pack: PackId, offset: u64, data: &[u8], kind: Kind, packed_size: usize) {
         if data.len() < BYTES_PER_SHARD {
-            self.shard(offset).put(pack, offset, data, kind, packed_size);
+            self.shard(offset)
+                .put(pack, offset, data, kind, packed_size);
         }
     }
 
