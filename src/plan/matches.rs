@@ -1,5 +1,7 @@
 //! Which filters and routes each path matches. The paths are changes, or tracked files.
 
+use std::ops::Range;
+
 use crate::change::Status;
 use crate::config::Config;
 use crate::index::{FilterId, PerRoute, RouteId};
@@ -20,6 +22,8 @@ pub struct Matches<'a, T> {
 struct Tally {
     count: usize,
     first: Option<usize>,
+    /// The groups that match lie within these. Paths are sorted, so they are seldom far apart.
+    groups: Range<usize>,
 }
 
 impl<'a, T: Subject> Matches<'a, T> {
@@ -31,10 +35,15 @@ impl<'a, T: Subject> Matches<'a, T> {
         let groups = matcher.groups(subjects)?;
         let mut tallies = vec![Tally::default(); config.filters.len() + config.routes.len()];
         let mut first_taking = PerRoute::from(vec![None; config.routes.len()]);
-        for Group { positions, matched } in &groups {
+        for (index, Group { positions, matched }) in groups.iter().enumerate() {
             for &list in &matched.lists {
-                tallies[list].count += positions.len();
-                tallies[list].first.get_or_insert(positions.start);
+                let tally = &mut tallies[list];
+                if tally.first.is_none() {
+                    tally.first = Some(positions.start);
+                    tally.groups.start = index;
+                }
+                tally.count += positions.len();
+                tally.groups.end = index + 1;
             }
             for route in routes_taken(config, matched) {
                 first_taking[route].get_or_insert(positions.start);
@@ -62,7 +71,7 @@ impl<'a, T: Subject> Matches<'a, T> {
     }
 
     pub fn groups_of(&self, filter: FilterId) -> impl Iterator<Item = &Group> {
-        self.groups
+        self.groups[self.tallies[usize::from(filter)].groups.clone()]
             .iter()
             .filter(move |group| group.matched.has(filter.into()))
     }
