@@ -30,6 +30,7 @@ mod rows;
 mod runner;
 mod selection;
 mod sizes;
+mod stale;
 mod submodules;
 #[path = "../support/mod.rs"]
 mod support;
