@@ -19,6 +19,7 @@ mod init;
 mod limits;
 mod network;
 mod path_lists;
+mod pull_request_api;
 mod release;
 mod replay;
 mod results;
