@@ -7,6 +7,7 @@ mod checkouts;
 mod command_line;
 mod conditions;
 mod config_errors;
+mod definitions;
 mod docs;
 mod events;
 mod examples;
