@@ -33,6 +33,7 @@ mod runner;
 mod selection;
 mod sizes;
 mod stale;
+mod stand_in;
 mod submodules;
 #[path = "../support/mod.rs"]
 mod support;
