@@ -17,6 +17,7 @@ mod gate;
 mod hashes;
 mod histories;
 mod init;
+mod laws;
 mod limits;
 mod network;
 mod path_lists;
