@@ -118,3 +118,96 @@ fn with_no_diff_the_check_is_skipped_with_a_warning() {
         .says("::warning::The file-size check was skipped");
     assert!(outcome.summary.contains("The file-size check was skipped"));
 }
+
+#[test]
+fn a_size_that_cannot_be_read_fails_the_step() {
+    let world = World::new();
+    let step = world.filtered(adding(&world, "api/big", MIB + 1));
+    let later = "Retry-After: 3600\r\n".to_owned();
+    for fault in [
+        Fault::Status(403, String::new()),
+        Fault::Status(429, later.clone()),
+        Fault::Status(503, later),
+        Fault::Corrupt,
+    ] {
+        // The first request brings the trees, and the next is for the blobs.
+        world.server.state().faults = [None].into();
+        world.server.state().lasting_fault = Some(fault);
+        let outcome = world
+            .run(&step)
+            .exits(1)
+            .says("::error::The sizes of the changed files could not be read");
+        assert_eq!(outcome.filters(), "api");
+    }
+}
+
+#[test]
+fn the_merge_queue_is_checked() {
+    let world = World::new();
+    world.origin.branch("queue", "main");
+    let head = world.origin.commit(&[("api/big", &"x".repeat(MIB + 1))]);
+    let group =
+        serde_json::json!({ "merge_group": { "base_ref": "refs/heads/main", "head_sha": head } });
+    let step = Step::new(
+        "merge_group",
+        "refs/heads/gh-readonly-queue/main/pr-1",
+        &head,
+        group,
+    );
+    world.run(&world.filtered(step)).exits(1).says("api/big");
+}
+
+#[test]
+fn with_history_a_file_that_was_added_and_removed_counts() {
+    let big = "x".repeat(2000);
+    let add_and_remove = |path: &'static str| {
+        let big = big.clone();
+        move |repo: &Repo| {
+            repo.commit(&[(path, &big)]);
+            repo.commit(&[(path, "small")])
+        }
+    };
+    let world = World::with_config("size: { limit: 1 kB }");
+    world
+        .run(&world.pull_request(add_and_remove("api/big")))
+        .exits(0);
+
+    let world = World::with_config("size: { limit: 1 kB, history: true, allow: 'docs/**' }");
+    world
+        .run(&world.pull_request(add_and_remove("docs/big")))
+        .exits(0);
+    let step = world.pull_request(add_and_remove("api/big"));
+    let found = format!(
+        "api/big has 2000 bytes in commit {:.10}",
+        world.origin.id("topic~")
+    );
+    for workspace in [
+        world.origin.no_checkout(),
+        world.origin.checkout(sha_of(&step)),
+    ] {
+        step.run(&workspace).exits(1).says(&found);
+    }
+    world
+        .origin
+        .cli(&["plan", "--head", "topic"])
+        .exits(1)
+        .says(&found);
+}
+
+#[test]
+fn with_history_what_the_base_already_holds_does_not_count() {
+    let big = "x".repeat(2000);
+    let world = World::with_config("size: { limit: 1 kB, history: true }");
+    let fork_point = world.origin.commit(&[("api/big", &big)]);
+    world.origin.commit(&[("web/big", &big.replace('x', "y"))]);
+    world.origin.branch("side", "main");
+    world.origin.git(&["checkout", "-q", "main"]);
+    world.origin.commit(&[("web/big", "small")]);
+    let step = world.pull_request(|repo| {
+        repo.git(&["reset", "-q", "--hard", &fork_point]);
+        repo.commit(&[("api/big", "small")]);
+        repo.git(&["merge", "-q", "--no-edit", "side"]);
+        repo.commit(&[("api/big", &big)])
+    });
+    world.run(&step).exits(0);
+}
