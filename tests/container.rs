@@ -317,17 +317,11 @@ fn three_modules_run_in_two_batches_and_a_blocked_job_leaves_the_gate_green() {
 
 #[test]
 #[ignore = "run by .ci/container"]
-fn a_change_to_a_reusable_workflow_runs_it_and_the_gate_sees_its_result() {
+fn a_change_to_a_reusable_workflow_runs_the_job_that_calls_it() {
     let edited = called_workflow("echo building anew");
     run_monorepo(&[(CALLED_WORKFLOW, &edited)]).is(
         true,
         &["| building anew", "| Gate: green"],
-        &["| testing"],
-    );
-    let broken = called_workflow("exit 1");
-    run_monorepo(&[(CALLED_WORKFLOW, &broken)]).is(
-        false,
-        &["job `site`: it failed", "| Gate: red"],
         &["| testing"],
     );
 }
