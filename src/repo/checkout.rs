@@ -105,7 +105,7 @@ impl Checkout {
 
     /// How git names the file that `path` leads to through links.
     pub fn link_target(&self, path: &Path) -> Option<String> {
-        self.path_of(&path.canonicalize().ok()?)
+        self.path_of(&dunce::canonicalize(path).ok()?)
     }
 
     pub fn resolve(&self, revision: &str) -> Option<Oid> {
