@@ -547,6 +547,7 @@ fn a_broken_event_config_or_output_file_leaves_no_outputs() {
         good.clone().env("GITHUB_OUTPUT", "/no/such/output"),
         "/no/such/output (GITHUB_OUTPUT)",
     );
+    #[cfg(target_os = "linux")]
     fails(
         good.clone().env("GITHUB_OUTPUT", "/dev/full"),
         "cannot write to GITHUB_OUTPUT",

@@ -18,8 +18,10 @@ mod hashes;
 mod histories;
 mod init;
 mod laws;
+#[cfg(target_os = "linux")] // macOS cannot cap memory.
 mod limits;
 mod network;
+#[cfg(target_os = "linux")] // macOS cannot cap memory.
 mod path_lists;
 mod pull_request_api;
 mod release;
@@ -38,6 +40,7 @@ mod stand_in;
 mod submodules;
 #[path = "../support/mod.rs"]
 mod support;
+#[cfg(target_os = "linux")] // macOS refuses file names that are not UTF-8.
 mod untrusted_text;
 mod vetoes;
 mod working_tree;
