@@ -29,6 +29,8 @@ pub struct ConfigFile {
 pub enum Companions {
     None,
     Workflows,
+    /// A pull request's changed files are sized, unless the config turns out to say otherwise.
+    WorkflowsAndChanges,
 }
 
 /// A path from the inputs, and the checkout that it leads into.
@@ -204,7 +206,7 @@ fn files_in(
             continue;
         };
         let mut wanted = vec![followed.file.clone()];
-        if companions == Companions::Workflows {
+        if companions != Companions::None {
             wanted.extend(
                 snapshot
                     .entries_under(".github")?
@@ -212,7 +214,11 @@ fn files_in(
                     .filter(defines_jobs),
             );
         }
-        snapshot.prefetch(&Vec::from_iter(&wanted))?;
+        let wanted = Vec::from_iter(&wanted);
+        match companions {
+            Companions::WorkflowsAndChanges => snapshot.prefetch_with_changes(&wanted)?,
+            Companions::None | Companions::Workflows => snapshot.prefetch(&wanted)?,
+        }
         let source = files::source_from(name, &read(snapshot, &followed.file)?[..])?;
         files.push(ConfigFile {
             source,

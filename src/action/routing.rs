@@ -19,6 +19,10 @@ pub struct Routing {
 pub fn load(workspace: &Workspace, console: &Console) -> Result<Routing> {
     let inputs = &workspace.inputs;
     let quantifier = Quantifier::from_input(inputs.predicate_quantifier.get())?;
+    let companions = match workspace.event.pull_request() {
+        Some(pull) if !pull.is_target => Companions::WorkflowsAndChanges,
+        _ => Companions::Workflows,
+    };
     let file = match (inputs.filters.as_deref(), inputs.config.get()) {
         (Some(path), _) if Config::is_filters_path(path) => {
             workspace.config_file(&[path.trim()], Companions::None)?
@@ -27,8 +31,8 @@ pub fn load(workspace: &Workspace, console: &Console) -> Result<Routing> {
             source: Source::input("filters", filters),
             paths: Vec::new(),
         },
-        (None, Some(path)) => workspace.config_file(&[path], Companions::Workflows)?,
-        (None, None) => workspace.config_file(&DEFAULT_PATHS, Companions::Workflows)?,
+        (None, Some(path)) => workspace.config_file(&[path], companions)?,
+        (None, None) => workspace.config_file(&DEFAULT_PATHS, companions)?,
     };
     let (mut config, warnings) = match inputs.filters {
         Some(_) => Config::from_filters(&file.source, quantifier)?,

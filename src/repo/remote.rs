@@ -18,6 +18,7 @@ use crate::http::{Failure, Http, Request, read_small};
 pub const NO_SUCH_OBJECT: &str = "not our ref";
 
 const MAX_PACK_BYTES: usize = 2 << 30;
+const MAX_SMALL_PACK_BYTES: usize = 1 << 20;
 const MAX_PACK_OBJECTS: usize = 10_000_000;
 
 pub struct Remote {
@@ -35,6 +36,8 @@ pub enum Wanted {
     /// Commits alone, to this depth.
     History(u32),
     Blobs,
+    /// Blobs that are not worth a long download. It is broken off as too large.
+    BlobsIfSmall,
 }
 
 impl Remote {
@@ -58,7 +61,7 @@ impl Remote {
         self.command(
             store.format,
             "fetch",
-            |body| read_pack(body, store),
+            |body| read_pack(body, store, wanted),
             |is_cautious| {
                 let mut arguments = vec!["no-progress".to_owned(), "ofs-delta".to_owned()];
                 arguments.extend(ids.iter().map(|id| format!("want {id}")));
@@ -231,7 +234,7 @@ fn read_lines(body: &mut dyn Read) -> Result<Vec<String>, Failure> {
     Ok(lines)
 }
 
-fn read_pack(body: &mut dyn Read, store: &Store) -> Result<(), Failure> {
+fn read_pack(body: &mut dyn Read, store: &Store, wanted: Wanted) -> Result<(), Failure> {
     let corrupt = |cause: &dyn std::fmt::Display| {
         Failure::Garbled(format!("the server's pack is unusable: {cause}"))
     };
@@ -239,11 +242,16 @@ fn read_pack(body: &mut dyn Read, store: &Store) -> Result<(), Failure> {
         .begin_pack()
         .map_err(|error| Failure::Refused(error.to_string()))?;
     let mut header = Vec::new();
+    let mut received = 0;
     // The pack is on channel 1. The sections before it are text, and say nothing that is needed here.
     read_packets(body, |packet| {
         let Some(data) = packet.strip_prefix(b"\x01") else {
             return Ok(());
         };
+        received += data.len();
+        if matches!(wanted, Wanted::BlobsIfSmall) && received > MAX_SMALL_PACK_BYTES {
+            return Err(Failure::TooLarge("the blobs are not small".to_owned()));
+        }
         // The indexer reserves memory for the number of objects that the header claims.
         header.extend(data.iter().take(12 - header.len()));
         if let [_, _, _, _, _, _, _, _, a, b, c, d] = header[..]

@@ -1,6 +1,7 @@
 //! Questions about commits, each fetching no more than it turns out to need.
 
 use git2::{ObjectFormat, Oid};
+use indexmap::IndexSet;
 
 use super::diff;
 use super::remote::Wanted;
@@ -60,10 +61,42 @@ impl Repository {
     pub(super) fn fetch_blobs(&self, ids: impl Iterator<Item = Oid>) -> Result<()> {
         // Keeps a request near 1 MB, well under what servers accept.
         const MOST_PER_REQUEST: usize = 20_000;
-        let missing: indexmap::IndexSet<Oid> = ids.filter(|&id| !self.store.has(id)).collect();
-        Vec::from_iter(missing)
+        self.missing(ids)
             .chunks(MOST_PER_REQUEST)
             .try_for_each(|ids| self.fetch(ids, Wanted::Blobs, None))
+    }
+
+    /// Fetches the blobs. Those that the merge brings come in the same request, which saves the size check its own,
+    /// unless they turn out to be many or large.
+    pub(super) fn fetch_blobs_with_merged(&self, ids: &[Oid], merge: Oid) -> Result<()> {
+        const MOST_MERGED: usize = 100;
+        if ids.iter().all(|&id| self.store.has(id)) {
+            return Ok(());
+        }
+        if let Some(diff) = self.diff_of_merge_at_hand(merge)
+            && diff.changes.len() <= MOST_MERGED
+        {
+            let merged = diff.contents.iter().filter_map(|contents| contents.new);
+            let all = self.missing(ids.iter().copied().chain(merged));
+            match self.fetch(&all, Wanted::BlobsIfSmall, None) {
+                Err(Error::TooLarge(_)) => {}
+                answer => return answer,
+            }
+        }
+        self.fetch_blobs(ids.iter().copied())
+    }
+
+    fn diff_of_merge_at_hand(&self, merge: Oid) -> Option<Diff> {
+        let merge = self.store.commit(merge).ok()?;
+        let [base, _] = merge.parents[..] else {
+            return None;
+        };
+        diff::between(&self.store, Some(self.tree_of(base).ok()?), merge.tree).ok()
+    }
+
+    fn missing(&self, ids: impl Iterator<Item = Oid>) -> Vec<Oid> {
+        let missing: IndexSet<Oid> = ids.filter(|&id| !self.store.has(id)).collect();
+        Vec::from_iter(missing)
     }
 
     pub(super) fn fetch(&self, ids: &[Oid], wanted: Wanted, have: Option<Oid>) -> Result<()> {

@@ -129,8 +129,16 @@ impl<'r> Snapshot<'r> {
         if self.commit().is_none() {
             return Ok(());
         }
-        let blobs = entries.iter().filter(|entry| entry.mode != Mode::Submodule);
-        self.repository.fetch_blobs(blobs.map(|entry| entry.id))
+        self.repository.fetch_blobs(blobs_of(entries))
+    }
+
+    /// The same for a pull request's test merge, whose changed files may come along.
+    pub fn prefetch_with_changes(&self, entries: &[&TreeEntry]) -> Result<()> {
+        let Some(merge) = self.commit() else {
+            return Ok(());
+        };
+        let blobs = Vec::from_iter(blobs_of(entries));
+        self.repository.fetch_blobs_with_merged(&blobs, merge)
     }
 
     /// Gives each file to `take`, on all cores, and holds none longer. A submodule is empty.
@@ -196,6 +204,11 @@ impl<'r> Snapshot<'r> {
         self.repository
             .in_tree_of(commit, |tree| diff::entries_under(store, tree, directory))
     }
+}
+
+fn blobs_of(entries: &[&TreeEntry]) -> impl Iterator<Item = Oid> {
+    let blobs = entries.iter().filter(|entry| entry.mode != Mode::Submodule);
+    blobs.map(|entry| entry.id)
 }
 
 /// None if the file is larger than the limit.

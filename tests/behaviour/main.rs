@@ -31,6 +31,7 @@ mod results_baseline;
 mod results_namesakes;
 mod results_proof;
 mod results_reports;
+mod round_trips;
 mod rows;
 mod runner;
 mod selection;
