@@ -2,7 +2,7 @@
 
 use indexmap::IndexMap;
 
-use super::ordered::{Lists, any_changed};
+use super::ordered::{Lists, any_changed, complement};
 use super::{Filter, FilterStep, PlannerOutput, ReadFile, fixed_input};
 use crate::init::logic::{Fact, Logic};
 use crate::init::names::identifier;
@@ -73,7 +73,7 @@ pub fn read<'w>(step: Step<'w>, read_file: ReadFile) -> Result<FilterStep<'w>, P
             .extend(ignored.iter().map(excluded));
     }
     for (key, patterns) in &groups {
-        found.answer_for(&format!("{key}_"), key, &lists(patterns.clone())?);
+        found.answer_for(&format!("{key}_"), key, &translated(patterns.clone())?)?;
     }
 
     let mut patterns = found.listed_patterns("files")?;
@@ -82,7 +82,7 @@ pub fn read<'w>(step: Step<'w>, read_file: ReadFile) -> Result<FilterStep<'w>, P
         // `**` is moved to the front, where it cannot undo an exclude.
         patterns.sort_by_key(|pattern| pattern != "**");
         let name = identifier(&step.id().unwrap_or_else(|| "files".to_owned()));
-        found.answer_for("", &name, &lists(patterns)?);
+        found.answer_for("", &name, &translated(patterns)?)?;
     }
     Ok(found)
 }
@@ -158,7 +158,8 @@ impl FilterStep<'_> {
     }
 
     /// Adds the outputs that start with `prefix`.
-    fn answer_for(&mut self, prefix: &str, name: &str, lists: &Lists) {
+    fn answer_for(&mut self, prefix: &str, name: &str, patterns: &[String]) -> Result<(), Problem> {
+        let (lists, others) = (Lists::new(patterns)?, Lists::new(&complement(patterns))?);
         let is_json = ["json", "matrix"]
             .iter()
             .any(|input| self.step.input(input).is_some_and(|value| value == "true"));
@@ -172,7 +173,8 @@ impl FilterStep<'_> {
                 "changed" | "modified" => name.to_owned(),
                 _ => format!("{name}-{word}"),
             };
-            let filters = lists.filters(&name, statuses.map(|(counted, _)| counted));
+            let counted = statuses.map(|(counted, _)| counted);
+            let filters = lists.filters(&name, counted);
             let any = any_changed(&filters);
             let either = |sample, empty| {
                 Symbol::choice(any.clone(), Symbol::NotEmpty(sample), Symbol::text(empty))
@@ -183,22 +185,28 @@ impl FilterStep<'_> {
                 None,
             );
             self.answer(&format!("{prefix}{list}_count"), either("1", "0"), None);
-            let mut same = None;
-            if let [filter] = &filters[..] {
-                same = Some(PlannerOutput::Filter(filter.clone(), ""));
-                let only = only(filter, statuses.map(|(_, ignored)| ignored));
-                self.answer(
-                    &format!("{prefix}only_{word}"),
-                    Symbol::boolean_text(only),
-                    None,
-                );
-            }
+            let (same, only) = match &filters[..] {
+                [filter] => (
+                    Some(PlannerOutput::Filter(filter.clone(), "")),
+                    only(filter, statuses.map(|(_, ignored)| ignored)),
+                ),
+                _ => {
+                    let any_other = any_changed(&others.filters(&format!("not-{name}"), counted));
+                    (None, Logic::all([any.clone(), any_other.negated()]))
+                }
+            };
+            self.answer(
+                &format!("{prefix}only_{word}"),
+                Symbol::boolean_text(only),
+                None,
+            );
             self.answer(
                 &format!("{prefix}any_{word}"),
                 Symbol::boolean_text(any),
                 same,
             );
         }
+        Ok(())
     }
 }
 
@@ -232,7 +240,8 @@ fn excluded(pattern: &String) -> String {
     format!("!{}", pattern.strip_prefix('!').unwrap_or(pattern))
 }
 
-fn lists(mut patterns: Vec<String>) -> Result<Lists, Problem> {
+/// The patterns in the config's syntax.
+fn translated(mut patterns: Vec<String>) -> Result<Vec<String>, Problem> {
     if let Some(pattern) = patterns
         .iter()
         .find(|pattern| pattern.contains('(') && !pattern.starts_with('#'))
@@ -246,9 +255,8 @@ fn lists(mut patterns: Vec<String>) -> Result<Lists, Problem> {
     }
     // People write comments among the patterns, where they match nothing.
     patterns.retain(|pattern| !pattern.trim_start_matches('!').starts_with("# "));
-    let patterns: Vec<String> = patterns
+    Ok(patterns
         .iter()
         .map(|pattern| pattern.replace('<', "\\<"))
-        .collect();
-    Lists::new(&patterns)
+        .collect())
 }

@@ -58,6 +58,17 @@ fn may_overlap(one: &str, other: &str) -> bool {
     starts_agree && ends_agree
 }
 
+/// The list that matches all the paths that this one does not.
+pub fn complement(patterns: &[String]) -> Vec<String> {
+    let flipped = patterns
+        .iter()
+        .map(|pattern| match pattern.strip_prefix('!') {
+            Some(include) => include.to_owned(),
+            None => format!("!{pattern}"),
+        });
+    std::iter::once("**".to_owned()).chain(flipped).collect()
+}
+
 pub fn any_changed(filters: &[Filter]) -> Logic {
     Logic::any(filters.iter().map(Logic::changed))
 }

@@ -1,6 +1,6 @@
 //! `paths` and `paths-ignore` under `on`.
 
-use super::ordered::{Lists, any_changed};
+use super::ordered::{Lists, any_changed, complement};
 use crate::init::logic::{Fact, Logic};
 use crate::init::names::stem;
 use crate::text::problem::Problem;
@@ -72,15 +72,7 @@ fn starts(settings: Value, name: &str) -> Result<Logic, Problem> {
     let patterns = match KEYS.map(written) {
         [paths, ignored] if paths.is_empty() && ignored.is_empty() => return Ok(Logic::TRUE),
         [paths, ignored] if ignored.is_empty() => paths,
-        [paths, ignored] if paths.is_empty() => {
-            let flipped = ignored
-                .iter()
-                .map(|pattern| match pattern.strip_prefix('!') {
-                    Some(include) => include.to_owned(),
-                    None => format!("!{pattern}"),
-                });
-            std::iter::once("**".to_owned()).chain(flipped).collect()
-        }
+        [paths, ignored] if paths.is_empty() => complement(&ignored),
         _ => {
             return Err(Problem::new(
                 "one event has both `paths` and `paths-ignore`, which GitHub refuses",

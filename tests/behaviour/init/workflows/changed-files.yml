@@ -7,6 +7,7 @@ jobs:
       code: ${{ steps.code.outputs.any_modified }}
       prose-only: ${{ steps.prose.outputs.only_changed == 'true' }}
       app: ${{ steps.keyed.outputs.app_any_changed }}
+      app-only: ${{ steps.keyed.outputs.app_only_modified }}
       libs: ${{ steps.keyed.outputs.lib_all_changed_files }}
     steps:
       - uses: actions/checkout@v7
@@ -48,8 +49,13 @@ jobs:
     if: fromJSON(needs.files.outputs.app) || needs.files.outputs.libs != ''
     runs-on: ubuntu-latest
     steps: [{ run: make app }]
+  rest:
+    needs: files
+    if: needs.files.outputs.app-only == 'false'
+    runs-on: ubuntu-latest
+    steps: [{ run: make rest }]
   done:
-    needs: [build, test, app]
+    needs: [build, test, app, rest]
     if: ${{ !cancelled() }}
     runs-on: ubuntu-latest
     steps:
