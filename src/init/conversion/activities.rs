@@ -3,7 +3,7 @@
 use indexmap::IndexSet;
 use serde_json::{Map, Value as Json, json};
 
-use super::{Conversion, Duty};
+use super::Conversion;
 use crate::init::editor::{Editor, Position};
 use crate::init::logic::{Fact, Logic};
 use crate::text::problem::Problem;
@@ -19,11 +19,7 @@ impl Conversion<'_> {
         let Some(trigger) = self.workflow.trigger(EVENT) else {
             return wanted;
         };
-        for planned in self
-            .jobs
-            .iter()
-            .filter(|planned| matches!(planned.duty, Duty::Succeed | Duty::SucceedOrSkip))
-        {
+        for planned in self.jobs.iter().filter(|planned| planned.is_gated()) {
             collect(&planned.runs, &mut wanted);
         }
         let present: Vec<String> = trigger.items_of("types").filter_map(Value::text).collect();
@@ -38,9 +34,7 @@ impl Conversion<'_> {
         }
         let types = ["on", EVENT, "types"];
         if editor.get(&types).is_some_and(Json::is_array) {
-            return missing
-                .into_iter()
-                .try_for_each(|activity| editor.push(&types, activity.into()));
+            return editor.extend(&types, missing.into_iter().map(Json::from).collect());
         }
         let present = editor
             .get(&types)

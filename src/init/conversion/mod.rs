@@ -15,7 +15,7 @@ use indexmap::IndexSet;
 
 use self::detectors::Detectors;
 pub use self::edit::Settings;
-pub use self::notes::listed;
+
 use self::rules::{Rule, Rules};
 use super::filters::{Filter, FilterStep, ReadFile, triggers};
 use super::housekeeping::Housekeeping;
@@ -121,6 +121,15 @@ impl<'w> Conversion<'w> {
             .collect()
     }
 
+    /// The planner, and the jobs whose results the gate judges.
+    fn gated_jobs(&self) -> Vec<&str> {
+        let gated = self.jobs.iter().filter(|planned| planned.is_gated());
+        [self.planner.as_str()]
+            .into_iter()
+            .chain(gated.map(|planned| planned.job.id()))
+            .collect()
+    }
+
     fn rules(&self) -> &Rules<'w> {
         &self.detectors.rules
     }
@@ -205,6 +214,10 @@ impl<'w> Conversion<'w> {
 }
 
 impl PlannedJob<'_> {
+    pub fn is_gated(&self) -> bool {
+        matches!(self.duty, Duty::Succeed | Duty::SucceedOrSkip)
+    }
+
     pub fn reads_plan(&self) -> bool {
         self.runs != Logic::TRUE
     }

@@ -226,6 +226,6 @@ Fault::NotNeeded(part, owner) => prose![
     }
 }
 
-pub fn listed<'a>(names: impl IntoIterator<Item = &'a str>) -> Prose {
+fn listed<'a>(names: impl IntoIterator<Item = &'a str>) -> Prose {
     Prose::join(names.into_iter().map(code), ", ")
 }

@@ -63,6 +63,10 @@ impl<'w> Rules<'w> {
 }
 
 impl Rule<'_> {
+    pub fn is_joined(&self) -> bool {
+        matches!(self.faults[..], [Fault::Joined])
+    }
+
     pub fn always_runs(&self) -> bool {
         self.is_exact && self.runs == Logic::TRUE
     }

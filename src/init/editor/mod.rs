@@ -13,7 +13,7 @@ use serde_json::Value as Json;
 
 use self::splice::{Collection, Splice};
 use self::spot::{Kind, Spot};
-use self::style::Style;
+use self::style::{Style, line_start, next_line};
 pub use self::style::{flow, quoted, scalar};
 use crate::text::problem::{Problem, Source};
 use crate::text::yaml::{self, Node};
@@ -25,6 +25,8 @@ pub enum Position<'a> {
     After(&'a [&'a str]),
     Last,
 }
+
+type EntryEdit<'a> = &'a dyn Fn(&mut Editor, &str) -> Result<(), Problem>;
 
 /// A path is a list of keys and of list indexes in digits.
 #[derive(Clone)]
@@ -66,12 +68,12 @@ impl Editor {
         })
     }
 
-    /// Adds an item to the end of the list at `path`.
-    pub fn push(&mut self, path: &[&str], item: Json) -> Result<(), Problem> {
+    /// Adds items to the end of the list at `path`.
+    pub fn extend(&mut self, path: &[&str], items: Vec<Json>) -> Result<(), Problem> {
         let mut expected = self.value_at(path)?;
-        let items = expected.as_array_mut().ok_or_else(|| cannot_edit(path))?;
-        items.push(item.clone());
-        self.edit(path, expected, &|list| Some(vec![list.add_item(&item)?]))
+        let all = expected.as_array_mut().ok_or_else(|| cannot_edit(path))?;
+        all.extend(items.clone());
+        self.edit(path, expected, &|list| Some(vec![list.add_items(&items)?]))
     }
 
     /// Removes an entry or an item from the collection at `path`, if it is there.
@@ -133,6 +135,48 @@ impl Editor {
             });
             Some(splices)
         })
+    }
+
+    /// Calls `edit` with each key of the mapping under `top`. It may change only what is under that key.
+    ///
+    /// Where it can, this gives `edit` that entry as a document of its own, so that the checks of its edits do not
+    /// parse all the others again.
+    pub fn edit_each(&mut self, top: &str, edit: EntryEdit) -> Result<(), Problem> {
+        if let Some(edited) = self.edited_in_pieces(top, edit) {
+            *self = edited;
+            return Ok(());
+        }
+        let entries = self.value_at(&[top])?;
+        let mut keys = entries
+            .as_object()
+            .into_iter()
+            .flat_map(|entries| entries.keys());
+        keys.try_for_each(|key| edit(self, key))
+    }
+
+    /// None if the entries do not stand alone, because of brackets or aliases.
+    fn edited_in_pieces(&self, top: &str, edit: EntryEdit) -> Option<Self> {
+        let root = Spot::of_document(&self.text)?;
+        let mapping = root.find(&[top]).filter(|mapping| !mapping.is_flow)?;
+        let mut starts: Vec<usize> = mapping
+            .children
+            .iter()
+            .map(|entry| line_start(&self.text, entry.key.start))
+            .collect();
+        starts.push(next_line(&self.text, mapping.bytes.end));
+
+        let heading = format!("{top}:\n");
+        let (mut splices, mut expected) = (Vec::new(), self.value.clone());
+        for (entry, ends) in mapping.children.iter().zip(starts.windows(2)) {
+            let bytes = ends[0]..ends[1];
+            let mut piece = Self::new(heading.clone() + &self.text[bytes.clone()]).ok()?;
+            edit(&mut piece, &entry.name).ok()?;
+            expected[top][&entry.name] = piece.get(&[top, &entry.name])?.clone();
+            splices.push((bytes, piece.text.strip_prefix(&heading)?.to_owned()));
+        }
+        Self::new(spliced(&self.text, splices))
+            .ok()
+            .filter(|edited| edited.value == expected)
     }
 
     fn value_at(&self, path: &[&str]) -> Result<Json, Problem> {
@@ -199,11 +243,13 @@ impl Editor {
 
 /// The splices are in order and do not overlap.
 fn spliced(text: &str, splices: Vec<Splice>) -> String {
-    let mut text = text.to_owned();
-    for (bytes, replacement) in splices.into_iter().rev() {
-        text.replace_range(bytes, &replacement);
+    let (mut result, mut copied) = (String::new(), 0);
+    for (bytes, replacement) in splices {
+        result += &text[copied..bytes.start];
+        result += &replacement;
+        copied = bytes.end;
     }
-    text
+    result + &text[copied..]
 }
 
 fn rewrite_strings(value: &mut Json, rewrite: &dyn Fn(&str) -> String) {

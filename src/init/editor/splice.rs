@@ -6,7 +6,7 @@ use serde_json::Value as Json;
 
 use super::Position;
 use super::spot::{Child, Kind, Spot, after_colon};
-use super::style::{Style, column, flow, flow_entry, line_start};
+use super::style::{Style, column, flow, flow_entry, line_start, next_line};
 
 /// The bytes to replace, and their replacement.
 pub type Splice = (Range<usize>, String);
@@ -40,7 +40,7 @@ impl Collection<'_> {
                 .rfind(|child| keys.contains(&child.name.as_str())),
         };
         if self.spot.is_flow {
-            return Some(self.add_in_brackets(previous, &flow_entry(key, value)));
+            return Some(self.add_in_brackets(previous, &[flow_entry(key, value)]));
         }
         let first = children.first()?;
         let (newline, column) = (self.style.newline, self.column(first));
@@ -54,33 +54,39 @@ impl Collection<'_> {
         Some((at..at, format!("{newline}{gap}{line}")))
     }
 
-    pub fn add_item(&self, item: &Json) -> Option<Splice> {
+    pub fn add_items(&self, items: &[Json]) -> Option<Splice> {
         let last = self.spot.children.last();
         if self.spot.is_flow {
-            return Some(self.add_in_brackets(last, &flow(item)));
+            return Some(self.add_in_brackets(last, &Vec::from_iter(items.iter().map(flow))));
         }
         let last = last?;
         let (at, column) = (self.line_end(last.end()), self.column(last));
-        let item = self.style.item(item, column + 2);
-        Some((
-            at..at,
-            format!("{}{:column$}- {item}", self.style.newline, ""),
-        ))
+        let line = |item| {
+            format!(
+                "{}{:column$}- {}",
+                self.style.newline,
+                "",
+                self.style.item(item, column + 2)
+            )
+        };
+        Some((at..at, items.iter().map(line).collect()))
     }
 
-    fn add_in_brackets(&self, previous: Option<&Child>, written: &str) -> Splice {
-        let separator = |neighbour: &Child| match self.starts_its_line(neighbour.key.start) {
-            true => format!(
+    fn add_in_brackets(&self, previous: Option<&Child>, added: &[String]) -> Splice {
+        let first = self.spot.children.first();
+        let separator = match previous.or(first) {
+            Some(neighbour) if self.starts_its_line(neighbour.key.start) => format!(
                 ",{}{}",
                 self.style.newline,
                 " ".repeat(self.column(neighbour))
             ),
-            false => ", ".to_owned(),
+            _ => ", ".to_owned(),
         };
-        let (at, written) = match (previous, self.spot.children.first()) {
-            (Some(previous), _) => (previous.end(), separator(previous) + written),
-            (None, Some(first)) => (first.key.start, written.to_owned() + &separator(first)),
-            (None, None) => (self.spot.bytes.start + 1, written.to_owned()),
+        let written = added.join(&separator);
+        let (at, written) = match (previous, first) {
+            (Some(previous), _) => (previous.end(), separator + &written),
+            (None, Some(first)) => (first.key.start, written + &separator),
+            (None, None) => (self.spot.bytes.start + 1, written),
         };
         (at..at, written)
     }
@@ -107,8 +113,8 @@ impl Collection<'_> {
     /// The child's lines, and the blank line after them if its place would otherwise show.
     fn whole_lines(&self, child: &Child) -> Range<usize> {
         let start = line_start(self.text, self.start(child));
-        let end = self.next_line(child.end());
-        let after_blank = self.next_line(end);
+        let end = next_line(self.text, child.end());
+        let after_blank = next_line(self.text, end);
         let is_blank_after = self.text[end..after_blank].trim().is_empty();
         let is_blank_before = self.text[..start]
             .lines()
@@ -161,11 +167,6 @@ impl Collection<'_> {
         length.map_or(self.text.len(), |length| at + length)
     }
 
-    fn next_line(&self, at: usize) -> usize {
-        let length = self.text[at..].find('\n');
-        length.map_or(self.text.len(), |length| at + length + 1)
-    }
-
     /// The start of the comment lines just above the entry, which are about it.
     fn start_with_comments(&self, entry: &Child) -> usize {
         let mut start = line_start(self.text, entry.key.start);
@@ -183,7 +184,7 @@ impl Collection<'_> {
     fn end_with_comments(&self, entry: &Child) -> usize {
         let mut end = self.line_end(entry.end());
         loop {
-            let start = self.next_line(end);
+            let start = next_line(self.text, end);
             let line = &self.text[start..self.line_end(start)];
             let content = line.trim_start();
             if !content.starts_with('#') || line.len() - content.len() <= self.column(entry) {
@@ -197,8 +198,8 @@ impl Collection<'_> {
     fn has_blank_lines(&self) -> bool {
         let children = &self.spot.children;
         let is_parted = |pair: &[Child]| {
-            let between =
-                &self.text[self.next_line(pair[0].end())..line_start(self.text, pair[1].key.start)];
+            let between = &self.text
+                [next_line(self.text, pair[0].end())..line_start(self.text, pair[1].key.start)];
             between.lines().any(|line| line.trim().is_empty())
         };
         let holds_mappings = children.iter().all(|child| child.value.kind == Kind::Map);

@@ -84,6 +84,11 @@ pub fn line_start(text: &str, at: usize) -> usize {
     text[..at].rfind('\n').map_or(0, |newline| newline + 1)
 }
 
+pub fn next_line(text: &str, at: usize) -> usize {
+    let length = text[at..].find('\n');
+    length.map_or(text.len(), |length| at + length + 1)
+}
+
 /// A value on one line, as it may stand inside brackets.
 pub fn flow(value: &Json) -> String {
     match value {

@@ -57,7 +57,7 @@ fn comments_and_layout_stay() -> Result<(), super::Problem> {
     editor.set(&["jobs", "build"], "if", json!("!c"), Position::Last)?;
     editor.remove_comment(&["jobs", "build", "steps", "0"], "uses")?;
     editor.remove(&["jobs", "build", "steps", "0", "with"], "a")?;
-    editor.push(&["jobs", "test", "needs"], json!("first"))?;
+    editor.extend(&["jobs", "test", "needs"], vec![json!("first")])?;
     editor.rename(&["jobs"], "test", "unit")?;
     editor.rewrite(&["jobs", "build"], &|text| text.replace("make", "just"))?;
     assert_snapshot!(editor.text());
@@ -82,6 +82,16 @@ fn every_value_can_be_edited_in_every_layout() -> Result<(), super::Problem> {
     let value = json!({ "a": ["b: c", { "d": "true" }] });
     for text in layouts {
         let (editor, root) = (Editor::new(text.clone())?, Spot::of_document(&text));
+        let add_key = |editor: &mut Editor, job: &str| {
+            editor.set(&["jobs", job], "if", json!("x"), Position::Last)
+        };
+        let (mut at_once, mut in_turn) = (editor.clone(), editor.clone());
+        at_once.edit_each("jobs", &add_key)?;
+        ["build", "test"]
+            .into_iter()
+            .try_for_each(|job| add_key(&mut in_turn, job))?;
+        assert_eq!(at_once.text(), in_turn.text());
+
         let mut collections = Vec::new();
         root.iter().for_each(|root| {
             root.walk(&mut Vec::new(), &mut |path, spot| {
@@ -94,7 +104,7 @@ fn every_value_can_be_edited_in_every_layout() -> Result<(), super::Problem> {
                 editor.clone().remove(&path, &child.name)?;
             }
             if spot.kind == Kind::List {
-                editor.clone().push(&path, value.clone())?;
+                editor.clone().extend(&path, vec![value.clone(); 2])?;
             } else if spot.kind == Kind::Map {
                 editor
                     .clone()

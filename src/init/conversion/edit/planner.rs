@@ -1,0 +1,141 @@
+//! Adds the planner, or makes it of the job that held the filters.
+
+use serde_json::{Map, Value as Json, json};
+
+use super::{Edit, Result};
+use crate::init::conversion::{Conversion, is_among};
+use crate::init::editor::Position;
+use crate::init::filters::PlannerOutput;
+use crate::init::logic::member;
+use crate::init::mentions::{self, Mention};
+use crate::init::names::unique;
+use crate::init::steps::{self, ACTION};
+use crate::workflow::{Access, Job, PLANNER_STEP, Step};
+
+const AFTER_RUNNER: Position = Position::After(&["name", "runs-on"]);
+
+impl Conversion<'_> {
+    /// The name under which the planner's job passes on the plan.
+    pub(super) fn plan_output(&self) -> String {
+        let has_output = |host: Job, name: &str| host.value.at(&["outputs", name]).is_some();
+        unique("plan", |name| {
+            self.detectors.host.is_some_and(|host| {
+                has_output(host, name) && !self.detectors.spent_outputs(host).contains(&name)
+            })
+        })
+    }
+}
+
+impl<'w> Edit<'_, 'w> {
+    pub(super) fn add_planner(&mut self) -> Result {
+        let limits_token = self.conversion.workflow.root().get("permissions").is_some();
+        let job = steps::planner_job(self.planner_inputs(), limits_token);
+        self.editor.set(
+            &["jobs"],
+            &self.conversion.planner,
+            job,
+            Position::After(&[]),
+        )
+    }
+
+    pub(super) fn make_planner(&mut self, host: Job<'w>) -> Result {
+        let replaced = &self.conversion.detectors.steps;
+        let Some((index, step)) = host
+            .steps()
+            .enumerate()
+            .find(|&(_, step)| is_among(step, replaced))
+        else {
+            return Ok(());
+        };
+        let step_id = step
+            .id()
+            .unwrap_or_else(|| unique(PLANNER_STEP, |id| host.step(id).is_some()));
+        self.replace_step(step, index, &step_id)?;
+        self.redirect_reads(host, &step_id)?;
+
+        let (name, plan) = (self.conversion.plan_output(), steps::plan_of_step(&step_id));
+        let outputs = ["jobs", host.id(), "outputs"];
+        match self.editor.get(&outputs).is_some_and(Json::is_object) {
+            true => self.editor.set(&outputs, &name, plan, Position::Last)?,
+            false => self.editor.set(
+                &outputs[..2],
+                "outputs",
+                json!({ name: plan }),
+                AFTER_RUNNER,
+            )?,
+        }
+        self.remove_filter_steps(host, Some(step))?;
+        self.editor.remove(&["jobs", host.id()], "if")?;
+        self.let_read_contents(host)?;
+        self.let_run_containers(host)
+    }
+
+    fn planner_inputs(&self) -> Map<String, Json> {
+        let replaced = self.conversion.detectors.steps.iter();
+        let config = self.settings.config.map(|path| ("config", path.to_owned()));
+        let inputs = replaced
+            .flat_map(|found| found.inputs.clone())
+            .chain(config);
+        inputs
+            .map(|(name, value)| (name.to_owned(), value.into()))
+            .collect()
+    }
+
+    fn replace_step(&mut self, step: Step, index: usize, id: &str) -> Result {
+        let path = ["jobs", step.job.id(), "steps", &index.to_string()];
+        if step.router_entry().is_none() {
+            self.editor
+                .set(&path, "uses", ACTION.into(), Position::Last)?;
+            // It named the old action's version.
+            self.editor.remove_comment(&path, "uses")?;
+        }
+        self.editor
+            .set(&path, "id", id.into(), Position::After(&["name"]))?;
+        self.editor.remove(&path, "if")?;
+        self.editor.remove(&path, "continue-on-error")?;
+        match self.planner_inputs() {
+            inputs if inputs.is_empty() => self.editor.remove(&path, "with"),
+            inputs => self
+                .editor
+                .set(&path, "with", inputs.into(), Position::Last),
+        }
+    }
+
+    /// Points what read the filter steps to the planner's step.
+    fn redirect_reads(&mut self, host: Job, step_id: &str) -> Result {
+        let (detectors, names) = (&self.conversion.detectors, self.settings.filter_names);
+        let new_read = |mention: &Mention, _: &str| {
+            let found = detectors
+                .steps_of(host)
+                .find(|found| mention.is_of_step(&found.id()))?;
+            let output = match found.planner_output(mention.output.as_ref()?)? {
+                PlannerOutput::Filter(filter, suffix) => names.of(filter) + suffix,
+                PlannerOutput::Changes => "changes".to_owned(),
+            };
+            let is_same = found.step.is(step_id) && mention.reads_output(&output);
+            (!is_same).then(|| member(&format!("steps.{step_id}.outputs"), &output))
+        };
+        self.editor.rewrite(&["jobs", host.id()], &|text| {
+            mentions::rewrite(text, &new_read)
+        })
+    }
+
+    fn let_read_contents(&mut self, job: Job) -> Result {
+        if job.access("contents") != Some(Access::None) {
+            return Ok(());
+        }
+        let own = ["jobs", job.id(), "permissions"];
+        if self.editor.get(&own).is_some_and(Json::is_object) {
+            return self
+                .editor
+                .set(&own, "contents", "read".into(), Position::Last);
+        }
+        let inherited = job
+            .permissions()
+            .map(|permissions| permissions.node.to_json());
+        let mut permissions = inherited.filter(Json::is_object).unwrap_or_default();
+        permissions["contents"] = "read".into();
+        self.editor
+            .set(&own[..2], "permissions", permissions, AFTER_RUNNER)
+    }
+}
