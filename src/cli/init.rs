@@ -3,23 +3,27 @@
 use std::{fs, path::PathBuf};
 
 use anyhow::{Context, Result};
-use serde_json::{Value as Json, json};
+use indexmap::IndexMap;
 
 use super::local::{ConfigArg, Local};
+use super::replay;
+use super::stand_in::ContextArgs;
 use crate::check::{self, Findings, Inputs, Subject};
 use crate::commands::Exit;
 use crate::config::{Config, DEFAULT_PATH};
 use crate::files;
 use crate::gather::{self, definitions};
-use crate::init::{self, FileChange, Notes, Project, SetUp};
+use crate::init::{self, FileChange, Project, SetUp};
 use crate::packages::Kind;
-
-use crate::render::console::{Console, print_exactly};
-use crate::render::{self, Page};
+use crate::plan::{Changes, Facts, OwnFiles};
+use crate::render::{self, console::Console, init::Report};
+use crate::replay::Replay;
+use crate::repo::trigger::Revision;
 use crate::text::problem::{Problem, Severity, Source};
-use crate::text::prose::{Prose, code, prose};
+use crate::workflow::Definitions;
 
 const BYTE_ORDER_MARK: &str = "\u{feff}";
+const REPLAYED_COMMITS: u64 = 200;
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -44,120 +48,137 @@ pub struct Args {
 pub fn run(args: &Args, console: &Console) -> Result<Exit> {
     let local = Local::open()?;
     let config_name = new_config_name(&local, &args.config)?;
-    let set_up = set_up(&local, args, &config_name)?;
+    let set_up = set_up(&local, &args.workflow, &config_name)?;
     let changes = changes(&local, &config_name, &set_up)?;
     let patch = changes
         .iter()
         .map(FileChange::patch)
         .collect::<Result<String>>()?;
 
-    let source = Source::file(&config_name, set_up.config.clone());
-    let config = Config::read(&source)
+    let config = Config::read(&Source::file(&config_name, set_up.config.clone()))
         .context("the generated config is not valid, so nothing was written")?;
-    let findings = audit(&local, &config, &config_name, &set_up)?;
-
-    let console = match console {
-        Console::Terminal if !args.apply => {
-            print_exactly(&patch);
-            &Console::Aside
-        }
-        other => other,
+    let edited = set_up.workflows.iter().map(|(notes, text)| {
+        (
+            notes.path.clone(),
+            Ok(Source::file(&notes.path, text.clone())),
+        )
+    });
+    let future = Future {
+        local: &local,
+        config: &config,
+        config_files: std::slice::from_ref(&config_name),
+        definitions: definitions::read_from_disk(&local.root, edited),
     };
+    let findings = future.check()?;
     if args.apply {
         write_all_or_none(&local, &changes)?;
     }
-    if let Console::Json = console {
-        console.json(&json!({
-            "config": config_name,
-            "applied": args.apply,
-            "workflows": Json::from_iter(set_up.workflows.iter().map(|(notes, _)| notes.path.as_str())),
-            "patch": patch,
-            "notes": all_notes(&set_up),
-            "check": render::check::as_json(&findings, config.tests.len()),
-        }))?;
-    } else {
-        console.page(&report(&set_up, &config_name, args.apply));
-        render::check::show(console, &findings, config.tests.len())?;
-    }
-    Ok(Exit::green_if(findings.count(Severity::Error) == 0))
-}
 
-/// Checks the repository as it will be.
-fn audit(local: &Local, config: &Config, config_name: &str, set_up: &SetUp) -> Result<Findings> {
-    let edited = set_up
-        .workflows
-        .iter()
-        .map(|(Notes { path, .. }, text)| (path.clone(), Ok(Source::file(path, text.clone()))));
-    let index = local.repository.index();
-    let inputs = Inputs {
-        config,
-        config_files: &[config_name.to_owned()],
-        files: index.entries()?,
-        definitions: &definitions::read_from_disk(&local.root, edited),
-        workflows: &[],
+    let report = Report {
+        set_up: &set_up,
+        config: &config,
+        config_name: &config_name,
+        patch: &patch,
+        is_applied: args.apply,
+        findings: &findings,
+        replay: future.replay(console),
     };
-    Ok(check::audit(&Subject::new(&inputs)?))
+    render::init::show(console, &report)?;
+    Ok(Exit::green_if(findings.count(Severity::Error) == 0))
 }
 
 fn new_config_name(local: &Local, arg: &ConfigArg) -> Result<String, Problem> {
     let path = local.config_path(arg);
-    let other_spelling = arg.config.is_none().then(|| path.with_extension("yaml"));
-    let mut spellings = [path.clone()].into_iter().chain(other_spelling);
-    match spellings.find(|path| path.symlink_metadata().is_ok()) {
-        Some(existing) => Err(
-            Problem::new(format!("{} already exists", local.name_of(&existing)))
-                .help("move it away first, or write another with `--config`"),
-        ),
-        None => Ok(local.name_of(&path)),
+    let name = local.name_of(&path);
+    if path.symlink_metadata().is_ok() {
+        let problem = Problem::new(format!("{name} already exists"));
+        return Err(problem.help("move it away first, or write another with `--config`"));
     }
+    Ok(name)
 }
 
-fn set_up(local: &Local, args: &Args, config_name: &str) -> Result<SetUp> {
-    local.checkout()?;
-    let mut named = indexmap::IndexMap::new();
-    for path in &args.workflow {
+fn set_up(local: &Local, workflows: &[PathBuf], config_name: &str) -> Result<SetUp> {
+    let default_branch = local
+        .checkout()?
+        .default_branch()
+        .unwrap_or_else(|| "main".to_owned());
+    let mut named = IndexMap::new();
+    for path in workflows {
         named.insert(local.name_of(path), Ok(local.read(path)?));
     }
-    let definitions = definitions::read_from_disk(&local.root, named.clone());
     let index = local.repository.index();
-    let tracked: Vec<&[u8]> = index
-        .entries()?
-        .iter()
-        .map(|entry| entry.path.as_slice())
-        .collect();
+    let read_file = |path: &str| {
+        let source = local.read(&local.root.join(path));
+        source.map_err(|_| Problem::new(format!("{path} cannot be read")))
+    };
     let project = Project {
-        definitions: &definitions,
-        tracked: &tracked,
-        read_file: &|path| {
-            local
-                .read(&local.root.join(path))
-                .map_err(|_| Problem::new(format!("{path} cannot be read")))
-        },
+        definitions: &definitions::read_from_disk(&local.root, named.clone()),
+        named: &Vec::from_iter(named.into_keys()),
+        tracked: &Vec::from_iter(index.entries()?.iter().map(|entry| entry.path.as_slice())),
+        read_file: &read_file,
         config: Some(config_name).filter(|&name| name != DEFAULT_PATH),
     };
-    if let Some(set_up) = init::from_workflows(&project, &Vec::from_iter(named.into_keys()))? {
+    if let Some(set_up) = init::from_workflows(&project)? {
         return Ok(set_up);
     }
     let workspaces = gather::packages::workspaces(&index, &Kind::ALL)?;
-    let github = super::stand_in::ContextArgs::default().context(local, "")?;
-    let default_branch = github["event"]["repository"]["default_branch"]
-        .as_str()
-        .filter(|name| !name.is_empty());
     Ok(init::from_workspaces(
         &project,
         &workspaces,
-        default_branch.unwrap_or("main"),
+        Revision::named(&default_branch).branch_name(),
     )?)
 }
 
-/// The config comes first, as the file that is least likely to be writable.
+/// The repository as it is once the change is made.
+struct Future<'a> {
+    local: &'a Local,
+    config: &'a Config,
+    config_files: &'a [String],
+    definitions: Definitions,
+}
+
+impl Future<'_> {
+    fn check(&self) -> Result<Findings> {
+        let index = self.local.repository.index();
+        let inputs = Inputs {
+            config: self.config,
+            config_files: self.config_files,
+            files: index.entries()?,
+            definitions: &self.definitions,
+            workflows: &[],
+        };
+        Ok(check::audit(&Subject::new(&inputs)?))
+    }
+
+    fn replay(&self, console: &Console) -> Result<Replay> {
+        let facts = Facts {
+            changes: Changes::Known(&[]),
+            own_files: &OwnFiles::of_all_workflows(
+                self.config,
+                self.config_files,
+                &self.definitions,
+            ),
+            github: &ContextArgs::default().context(self.local, "topic")?,
+        };
+        replay::over_history(
+            self.local,
+            self.config,
+            None,
+            facts,
+            REPLAYED_COMMITS,
+            console,
+        )
+    }
+}
+
+/// Each file as it is on disk, and as it will be.
 fn changes(local: &Local, config_name: &str, set_up: &SetUp) -> Result<Vec<FileChange>> {
     let mut changes = vec![FileChange {
         path: config_name.to_owned(),
         before: None,
         after: set_up.config.clone(),
     }];
-    for (Notes { path, .. }, text) in &set_up.workflows {
+    for (init::Notes { path, .. }, text) in &set_up.workflows {
         let on_disk = local.root.join(path);
         let before = on_disk
             .exists()
@@ -203,39 +224,4 @@ fn undo(local: &Local, change: &FileChange) -> Result<()> {
         None => Ok(fs::remove_file(path)?),
         Some(before) => files::write_atomically(&path, before.as_bytes()),
     }
-}
-
-fn report(set_up: &SetUp, config_name: &str, is_applied: bool) -> Page {
-    let mut page = Page::default();
-    match is_applied {
-        true => page.heading(prose!["Wrote ", code(config_name)]),
-        false => page.heading(prose![
-            "Nothing is written yet. ",
-            code("--apply"),
-            " makes this change."
-        ]),
-    }
-    for (Notes { path, notes }, _) in &set_up.workflows {
-        page.paragraph(prose![code(path), " plans from the config."]);
-        page.list(notes.iter().cloned());
-    }
-    for Notes { path, notes } in &set_up.left {
-        page.paragraph(prose![code(path), " is left as it is."]);
-        page.list(notes.iter().cloned());
-    }
-    page
-}
-
-fn all_notes(set_up: &SetUp) -> Vec<String> {
-    let all = set_up
-        .workflows
-        .iter()
-        .map(|(notes, _)| notes)
-        .chain(&set_up.left);
-    all.flat_map(|Notes { path, notes }| {
-        notes
-            .iter()
-            .map(move |note: &Prose| format!("{path}: {note}"))
-    })
-    .collect()
 }

@@ -1,6 +1,6 @@
 //! Which workflows go into the config.
 
-use super::conversion::{Context, Conversion, Settings, listed};
+use super::conversion::{Context, Conversion, Settings};
 use super::filters::{FilterNames, FilterStep, triggers};
 use super::names::stem;
 use super::steps::GATE_NAME;
@@ -28,9 +28,9 @@ pub enum Approach {
 }
 
 /// The workflows that the user names, all of which must be fit.
-pub fn named<'w>(project: &Project<'w>, paths: &[String]) -> Result<Choice<'w>, Problem> {
+pub fn named<'w>(project: &Project<'w>) -> Result<Choice<'w>, Problem> {
     let mut choice = Choice::default();
-    for path in paths {
+    for path in project.named {
         let missing = || Problem::new(format!("there is no workflow {path}"));
         let workflow = project
             .definitions
@@ -38,7 +38,7 @@ pub fn named<'w>(project: &Project<'w>, paths: &[String]) -> Result<Choice<'w>, 
             .ok_or_else(missing)?
             .map_err(Clone::clone)?;
         let conversion =
-            try_out(project, workflow, paths.len() == 1).map_err(|problem| Problem {
+            try_out(project, workflow, project.named.len() == 1).map_err(|problem| Problem {
                 message: format!("cannot convert {path}: {problem}"),
                 ..problem
             })?;
@@ -199,18 +199,36 @@ fn check_surroundings(project: &Project, workflow: &Workflow) -> Result<(), Prob
             "without its paths, a push that needs no job could cancel the run of one that does",
         ));
     }
+    if workflow.is_only_called() {
+        return Err(Problem::new(
+            "it runs as a part of other workflows, which may be in repositories that lack the config",
+        ));
+    }
     let name = workflow.root().get("name").and_then(Value::text);
     for path in project.definitions.workflow_paths() {
         let Some(Ok(other)) = project.definitions.workflow(path) else {
             continue;
         };
-        if other
+        let calls: Vec<Job> = other
             .jobs()
-            .any(|job| job.called_path().as_deref() == Some(workflow.path()))
+            .filter(|job| job.called_path().as_deref() == Some(workflow.path()))
+            .collect();
+        let may_plan = || {
+            has_filters(project, other)
+                || other.steps().any(plans)
+                || project.named.iter().any(|named| named == path)
+        };
+        if !calls.is_empty() && may_plan() {
+            return Err(Problem::new(format!(
+                "{path} calls it and has filters too, but one run has one plan"
+            )));
+        }
+        if calls
+            .iter()
+            .any(|call| call.access("contents") == Some(Access::None))
         {
             return Err(Problem::new(format!(
-                "{} calls it, and one run has one plan",
-                listed([path])
+                "{path} calls it without `contents: read`, which the planner needs"
             )));
         }
         let mut followed = other
@@ -219,8 +237,7 @@ fn check_surroundings(project: &Project, workflow: &Workflow) -> Result<(), Prob
             .flat_map(|settings| settings.items_of("workflows"));
         if has_path_triggers(workflow) && followed.any(|followed| followed.text() == name) {
             return Err(Problem::new(format!(
-                "{} runs after it, and would then run on every change",
-                listed([path])
+                "{path} runs after it, and would then run on every change"
             )));
         }
     }

@@ -34,6 +34,8 @@ use crate::workflow::{Definitions, Value, Workflow};
 /// The repository that is to be set up.
 pub struct Project<'a> {
     pub definitions: &'a Definitions,
+    /// The workflows that the user names. With none, `choice` finds them.
+    pub named: &'a [String],
     pub tracked: &'a [&'a [u8]],
     pub read_file: ReadFile<'a>,
     /// The config's path, unless it is the default one.
@@ -54,11 +56,11 @@ pub struct Notes {
     pub notes: Vec<Prose>,
 }
 
-/// Sets up the `named` workflows, or with none, those that `choice` finds. None if the repository has no CI.
-pub fn from_workflows(project: &Project, named: &[String]) -> Result<Option<SetUp>, Problem> {
-    let choice = match named {
+/// None if the repository has no CI.
+pub fn from_workflows(project: &Project) -> Result<Option<SetUp>, Problem> {
+    let choice = match project.named {
         [] => choice::automatic(project),
-        paths => choice::named(project, paths)?,
+        _ => choice::named(project)?,
     };
     match (&choice.chosen[..], &choice.left[..]) {
         ([], []) => Ok(None),

@@ -4,6 +4,7 @@
 pub mod check;
 pub mod console;
 pub mod gate;
+pub mod init;
 mod markdown;
 pub mod outputs;
 pub mod packages;

@@ -107,7 +107,6 @@ fn what_init_did(repo: &Repo) -> String {
 }
 
 #[test]
-#[ignore = "plans do not yet leave out the jobs of other workflows"]
 fn several_workflows_with_the_same_ids_share_a_config() {
     let cases = [
         "gate-red-on-result",
