@@ -3,7 +3,7 @@
 use super::subject::{Routed, Subject};
 use crate::expression::Value as Evaluation;
 use crate::text::problem::Problem;
-use crate::workflow::{Term, Value};
+use crate::workflow::{Scope, Term, Value};
 
 const HELP: &str = "give each push a group of its own, with `github.event.pull_request.number || github.sha`, or use `push: last-success`";
 
@@ -13,7 +13,7 @@ pub fn check(subject: &Subject) -> Vec<Problem> {
         if subject.branches_compared_with_before(routed).is_empty() {
             continue;
         }
-        for setting in settings_that_drop(routed) {
+        for setting in holders(routed).into_iter().filter_map(setting_that_drops) {
             let message = "a newer push can replace this run, and with `push: before` no run then covers its changes";
             problems.push(setting.key_place().problem(message).help(HELP));
         }
@@ -21,32 +21,26 @@ pub fn check(subject: &Subject) -> Vec<Problem> {
     problems
 }
 
-/// The `concurrency` of the planner's and the planned jobs, and of the workflows that hold them.
-fn settings_that_drop<'a>(routed: &Routed<'a>) -> Vec<Value<'a>> {
-    let planned = routed.obeying().map(|planned| &planned.job);
-    let mut settings = Vec::new();
+/// The planner's and the planned jobs, and the workflows that hold the planner.
+fn holders<'r, 'a>(routed: &'r Routed<'a>) -> Vec<Scope<'r, 'a>> {
+    let mut holders = Vec::new();
     for job in routed.planner.step.job.with_callers() {
-        let setting = job.workflow.root().get("concurrency");
-        settings.extend(setting.filter(|&setting| can_drop(setting, |value| job.run.trace(value))));
+        holders.extend([job.run.scope(), job.scope()]);
     }
-    for job in routed.planner.step.job.with_callers().chain(planned) {
-        let setting = job.value.get("concurrency");
-        settings.extend(setting.filter(|&setting| can_drop(setting, |value| job.trace(value))));
-    }
-    settings
+    holders.extend(routed.obeying().map(|planned| planned.job.scope()));
+    holders
 }
 
 /// A group keeps one waiting run and cancels the one before it, even without `cancel-in-progress`.
-fn can_drop<'a>(setting: Value<'a>, trace: impl Fn(Value<'a>) -> Term<'a>) -> bool {
-    let cancels = setting
-        .get("cancel-in-progress")
-        .is_some_and(|value| trace(value).truth(&on_a_push) != Some(false));
-    let keeps_all_waiting = setting
-        .get("queue")
-        .and_then(Value::text)
-        .is_some_and(|queue| queue == "max");
-    let group = trace(setting.get("group").unwrap_or(setting));
-    (cancels || !keeps_all_waiting) && !may_differ_between_pushes(&group)
+fn setting_that_drops<'a>(holder: Scope<'_, 'a>) -> Option<Value<'a>> {
+    let (setting, _) = holder.setting("concurrency")?;
+    let part = |key| setting.get(key).map(|value| holder.trace(value));
+    let cancels =
+        part("cancel-in-progress").is_some_and(|term| term.truth(&on_a_push) != Some(false));
+    let queue = part("queue").and_then(|term| term.constant_text());
+    let keeps_every_run = !cancels && queue.as_deref() == Some("max");
+    let group = part("group").unwrap_or_else(|| holder.trace(setting));
+    (!keeps_every_run && !may_differ_between_pushes(&group)).then_some(setting)
 }
 
 fn may_differ_between_pushes(term: &Term) -> bool {

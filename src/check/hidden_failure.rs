@@ -13,14 +13,13 @@ pub fn check(subject: &Subject) -> Vec<Problem> {
             .iter()
             .filter(|job| !routed.holds_planner(job))
         {
-            let Some(setting) = job.value.get("continue-on-error") else {
+            let Some((setting, term)) = job.scope().setting("continue-on-error") else {
                 continue;
             };
-            let term = job.trace(setting);
             let is_required = job.with_callers().any(|job| routed.is_required(job));
             if is_required && term.may_be_on() && !is_chosen_by_row(&term) {
                 let message = format!("the gate sees `{}` succeed even when it fails", job.id());
-                let problem = setting.place().problem(message);
+                let problem = setting.problem(message);
                 problems.push(problem.help("remove this, or plan the job with `required: false`"));
             }
         }

@@ -3,42 +3,36 @@
 use super::subject::{Routed, Subject};
 use crate::expression::Template;
 use crate::text::problem::Problem;
-use crate::workflow::{Term, Value};
+use crate::workflow::{Scope, Term, Value};
 
 pub fn check(subject: &Subject) -> Vec<Problem> {
     let mut problems = Vec::new();
     for routed in &subject.routed {
+        let gated_run = routed.gate.as_ref().map(|gate| &gate.job.run);
         for job in &routed.expansion.jobs {
-            if let Some(condition) = joined_condition(job.value) {
-                let term = job.trace(condition);
-                let is_routed = routed.planned(job).is_some()
-                    || routed
-                        .gate
-                        .as_ref()
-                        .is_some_and(|gate| gate.job.run == job.run);
-                if (is_routed || reads_the_plan(routed, &term))
-                    && term.truth(&|_| None) != Some(true)
-                {
-                    problems.push(problem(condition));
-                }
+            let is_routed = routed.planned(job).is_some() || gated_run == Some(&job.run);
+            if let Some((value, term)) = joined_condition(job.scope())
+                && (is_routed || reads_the_plan(routed, &term))
+            {
+                problems.push(problem(value));
             }
         }
         for step in &routed.expansion.steps {
-            let condition = joined_condition(step.value);
-            problems.extend(
-                condition
-                    .filter(|&condition| reads_the_plan(routed, &step.trace(condition)))
-                    .map(problem),
-            );
+            if let Some((value, term)) = joined_condition(step.scope())
+                && reads_the_plan(routed, &term)
+            {
+                problems.push(problem(value));
+            }
         }
     }
     problems
 }
 
-fn joined_condition(holder: Value) -> Option<Value> {
-    holder
-        .get("if")
-        .filter(|condition| condition.template().is_some_and(Template::is_joined))
+/// The `if`, if it is text and was not meant to be always true.
+fn joined_condition<'a>(holder: Scope<'_, 'a>) -> Option<(Value<'a>, Term<'a>)> {
+    let (value, term) = holder.setting("if")?;
+    let is_joined = value.template().is_some_and(Template::is_joined);
+    (is_joined && !term.is_always_true()).then_some((value, term))
 }
 
 fn reads_the_plan<'a>(routed: &Routed<'a>, term: &Term<'a>) -> bool {
@@ -53,5 +47,5 @@ fn problem(condition: Value) -> Problem {
         None => "put the whole condition inside one `${{ }}`",
     };
     let message = "this `if` is always true: with anything around `${{ }}`, it is a piece of text";
-    condition.place().problem(message).help(help)
+    condition.problem(message).help(help)
 }

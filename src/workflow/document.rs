@@ -70,6 +70,10 @@ impl<'w> Value<'w> {
         self.document.source.place(self.node.bytes.clone())
     }
 
+    pub fn problem(self, message: impl Into<String>) -> Problem {
+        self.place().problem(message)
+    }
+
     /// Where its key is, or else where it is itself.
     pub fn key_place(self) -> Place {
         match self.key {

@@ -30,6 +30,7 @@ pub use self::{
     run::{Expansion, Run, RunJob, RunStep},
     step::Step,
     term::{DeadEnd, Name, OutputRead, Term},
+    trace::Scope,
     uses::Uses,
 };
 use crate::text::problem::{Problem, Source};
@@ -103,6 +104,11 @@ impl Workflow {
     pub fn trigger(&self, event: &str) -> Option<Value<'_>> {
         let mut triggers = self.triggers().into_iter();
         triggers.find_map(|(name, settings)| (name == event).then_some(settings))
+    }
+
+    /// The `inputs` or the `outputs` that it declares for its callers.
+    pub fn call_interface(&self, key: &str) -> Option<Value<'_>> {
+        self.root().at(&["on", "workflow_call", key])
     }
 
     /// Whether nothing but another workflow's call starts it.

@@ -1,7 +1,6 @@
 //! A step of a job or of a composite action.
 
 use super::{Job, PLANNER_STEP, Uses, Value};
-use crate::expression::Expr;
 
 #[derive(Clone, Copy)]
 pub struct Step<'w> {
@@ -22,11 +21,6 @@ impl<'w> Step<'w> {
 
     pub fn is(self, id: &str) -> bool {
         self.id().is_some_and(|own| own.eq_ignore_ascii_case(id))
-    }
-
-    /// Its `if`, unless that is not one valid expression.
-    pub fn condition(self) -> Option<&'w Expr> {
-        self.value.get("if")?.expression()
     }
 
     pub fn uses(self) -> Option<Uses> {

@@ -72,6 +72,22 @@ pub enum DeadEnd<'w> {
     },
 }
 
+impl<'w> OutputRead<'w> {
+    pub(super) fn all_of(step: RunStep<'w>) -> Self {
+        Self {
+            step,
+            path: Vec::new(),
+            is_text: false,
+        }
+    }
+}
+
+impl<'w> DeadEnd<'w> {
+    pub(super) fn at(self, place: &Place) -> Term<'w> {
+        Term::DeadEnd(Box::new(self), place.clone())
+    }
+}
+
 /// Gives the value of a part that the caller assumes to be known.
 pub type Assumptions<'a, 'w> = &'a dyn Fn(&Term<'w>) -> Option<Evaluation>;
 
@@ -115,6 +131,10 @@ impl<'w> Term<'w> {
     /// Whether it is truthy. None if that depends on more than the assumptions.
     pub fn truth(&self, assume: Assumptions<'_, 'w>) -> Option<bool> {
         self.estimate(assume).truth()
+    }
+
+    pub fn is_always_true(&self) -> bool {
+        self.truth(&|_| None) == Some(true)
     }
 
     /// Whether a setting such as `continue-on-error` can be true.
@@ -231,7 +251,7 @@ impl Term<'_> {
         match self {
             Self::Output(read) if read.is_text => {
                 let (read, field) = (*read, name.text);
-                Self::DeadEnd(Box::new(DeadEnd::FieldOfText { read, field }), name.place)
+                DeadEnd::FieldOfText { read, field }.at(&name.place)
             }
             Self::Output(mut read) => {
                 read.is_text = read.path.is_empty();

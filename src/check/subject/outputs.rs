@@ -1,5 +1,6 @@
 //! Which of the planner's outputs a read in a workflow comes to.
 
+use foldhash::HashMap;
 use indexmap::IndexMap;
 
 use crate::config::{Config, Output};
@@ -10,6 +11,15 @@ use crate::workflow::{Entry, Name, OutputRead, RouterStep};
 
 /// Only these can leave a composite action.
 const NATIVE_OUTPUTS: [&str; 4] = ["plan", "changes", "full", "green"];
+
+/// The fields of the plan whose keys are names from the config, and what those are names of.
+const KEYED_SECTIONS: [(&str, &str); 5] = [
+    ("run", "job"),
+    ("matrix", "matrix"),
+    ("filters", "filter"),
+    ("hashes", "hash"),
+    ("outputs", "output"),
+];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Meaning {
@@ -23,85 +33,32 @@ pub enum Meaning {
 }
 
 pub struct PlanOutputs {
-    outputs: Choices<Output>,
-    /// The fields of the plan. Those that are keyed by the config's names list them, and say what they are.
-    sections: Choices<Option<(&'static str, Choices<Output>)>>,
+    outputs: Choices,
+    /// For each of `KEYED_SECTIONS`, its keys.
+    members: HashMap<&'static str, Choices>,
     lists_files: bool,
     is_native: bool,
 }
 
-/// Things by their names in lower case, each with its name as written.
-struct Choices<T>(IndexMap<String, (String, T)>);
+/// Outputs by their names in lower case, each with its name as written.
+struct Choices(IndexMap<String, (String, Output)>);
 
 impl PlanOutputs {
     pub fn new(config: &Config, planner: &RouterStep) -> Self {
         let mut outputs = config.output_names();
-        // The `hashes` input adds to those that the config asks for.
-        let hashed = planner.setting("hashes");
-        for (id, filter) in config.filters.iter_enumerated() {
-            let is_listed = |list: &String| {
-                list.lines()
-                    .any(|line| line.trim().eq_ignore_ascii_case(&filter.name))
+        outputs.extend(hashes_from_the_input(config, planner));
+        let mut members = HashMap::default();
+        for (section, _) in KEYED_SECTIONS {
+            let in_section = |&(_, output): &(String, Output)| {
+                let (holder, key) = place_in_the_plan(config, output)?;
+                (holder == section).then(|| (key.to_owned(), output))
             };
-            if hashed.as_ref().is_none_or(is_listed) {
-                outputs.push((format!("{}_hash", filter.name), Output::Hash(id)));
-            }
+            members.insert(section, Choices::new(outputs.iter().filter_map(in_section)));
         }
-        let members = |name_of: &dyn Fn(Output) -> Option<String>| {
-            let named = outputs
-                .iter()
-                .filter_map(|&(_, output)| Some((name_of(output)?, output)));
-            Choices::new(named)
-        };
-        let keyed_sections = [
-            (
-                "run",
-                "job",
-                members(&|output| match output {
-                    Output::Run(job) => Some(config.jobs[job].name.clone()),
-                    _ => None,
-                }),
-            ),
-            (
-                "matrix",
-                "matrix",
-                members(&|output| match output {
-                    Output::Matrix(job) => Some(config.jobs[job].name.clone()),
-                    _ => None,
-                }),
-            ),
-            (
-                "filters",
-                "filter",
-                members(&|output| match output {
-                    Output::Filter(filter) => Some(config.filters[filter].name.clone()),
-                    _ => None,
-                }),
-            ),
-            (
-                "hashes",
-                "hash",
-                members(&|output| match output {
-                    Output::Hash(filter) => Some(config.filters[filter].name.clone()),
-                    _ => None,
-                }),
-            ),
-            (
-                "outputs",
-                "output",
-                members(&|output| match output {
-                    Output::Composed(output) => Some(config.outputs[output].name.clone()),
-                    _ => None,
-                }),
-            ),
-        ];
-        let plain = PlanObject::FIELDS.map(|name| (name.to_owned(), None));
-        let keyed =
-            keyed_sections.map(|(name, kind, members)| (name.to_owned(), Some((kind, members))));
         let format = planner.setting("list-files");
         Self {
-            sections: Choices::new(plain.into_iter().chain(keyed)),
             outputs: Choices::new(outputs),
+            members,
             lists_files: !matches!(format.as_deref(), Some("" | "none")),
             is_native: planner.entry == Entry::Native,
         }
@@ -128,7 +85,7 @@ impl PlanOutputs {
     }
 
     fn output(&self, name: &Name) -> Result<Output, Problem> {
-        let output = *self.outputs.choose("output", name)?;
+        let output = self.outputs.choose("output", name)?;
         let Name { text, place } = name;
         if self.is_native && !NATIVE_OUTPUTS.contains(&text.as_str()) {
             let help = "read it from the `plan` output, or use `command: install` and then `run: ci-router action`";
@@ -144,13 +101,42 @@ impl PlanOutputs {
     }
 
     fn field_of_the_plan(&self, section: &Name, rest: &[Name]) -> Result<Meaning, Problem> {
-        match (self.sections.choose("field of the plan", section)?, rest) {
-            (Some((kind, members)), [member, fields @ ..]) => {
-                within(*members.choose(kind, member)?, member, fields)
+        let fields = PlanObject::FIELDS.map(|field| (field, field));
+        let field = Problem::choose("field of the plan", &section.text, fields);
+        let field = field.map_err(|problem| problem.at(&section.place))?;
+        let keyed = KEYED_SECTIONS.iter().find(|(name, _)| *name == field);
+        match (keyed, rest) {
+            (Some((_, kind)), [key, fields @ ..]) => {
+                within(self.members[field].choose(kind, key)?, key, fields)
             }
-            _ if ["run", "matrix"].contains(&section.text.as_str()) => Ok(Meaning::Everything),
+            _ if ["run", "matrix"].contains(&field) => Ok(Meaning::Everything),
             _ => Ok(Meaning::Other),
         }
+    }
+}
+
+/// The `hashes` input adds to those that the config asks for.
+fn hashes_from_the_input(config: &Config, planner: &RouterStep) -> Vec<(String, Output)> {
+    let listed = planner.setting("hashes");
+    let mut outputs = Vec::new();
+    for (id, filter) in config.filters.iter_enumerated() {
+        let is_it = |line: &str| line.trim().eq_ignore_ascii_case(&filter.name);
+        if listed.as_ref().is_none_or(|list| list.lines().any(is_it)) {
+            outputs.push((format!("{}_hash", filter.name), Output::Hash(id)));
+        }
+    }
+    outputs
+}
+
+/// The section of the plan that holds the same as an output, and the key there.
+fn place_in_the_plan(config: &Config, output: Output) -> Option<(&'static str, &str)> {
+    match output {
+        Output::Run(job) => Some(("run", &config.jobs[job].name)),
+        Output::Matrix(job) => Some(("matrix", &config.jobs[job].name)),
+        Output::Filter(filter) => Some(("filters", &config.filters[filter].name)),
+        Output::Hash(filter) => Some(("hashes", &config.filters[filter].name)),
+        Output::Composed(output) => Some(("outputs", &config.outputs[output].name)),
+        _ => None,
     }
 }
 
@@ -180,18 +166,18 @@ fn within(output: Output, name: &Name, fields: &[Name]) -> Result<Meaning, Probl
     }
 }
 
-impl<T> Choices<T> {
+impl Choices {
     /// Of two with one name, the later stays.
-    fn new(choices: impl IntoIterator<Item = (String, T)>) -> Self {
+    fn new(choices: impl IntoIterator<Item = (String, Output)>) -> Self {
         let keyed = choices
             .into_iter()
             .map(|choice| (choice.0.to_lowercase(), choice));
         Self(keyed.collect())
     }
 
-    fn choose(&self, kind: &str, name: &Name) -> Result<&T, Problem> {
+    fn choose(&self, kind: &str, name: &Name) -> Result<Output, Problem> {
         match self.0.get(&name.text) {
-            Some((_, choice)) => Ok(choice),
+            Some(&(_, choice)) => Ok(choice),
             None => {
                 let known = self.0.values().map(|(name, _)| name);
                 Err(Problem::unknown(kind, &name.text, known).at(&name.place))

@@ -125,7 +125,7 @@ impl<'a> Routed<'a> {
             .map(|planned| self.reading_of_entry(&term, planned.id));
         !part.is_about_status()
             && reading.is_none_or(|reading| reading == Reading::No)
-            && term.truth(&|_| None) != Some(true)
+            && !term.is_always_true()
     }
 
     /// Whether the job's `if` reads the plan of another config, which shares the gate.
