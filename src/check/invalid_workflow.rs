@@ -6,12 +6,9 @@ use crate::text::problem::Problem;
 pub fn check(subject: &Subject) -> Vec<Problem> {
     let definitions = subject.definitions;
     let mut problems = Vec::new();
-    for path in &subject.audited {
-        if let Some(Err(problem)) = definitions.workflow(path) {
-            let source = problem.place.as_ref().map(|place| &place.source);
-            if source.is_none_or(|source| source.text.contains("ci-router")) {
-                problems.push(problem.clone());
-            }
+    for (path, problem) in definitions.unreadable_workflows() {
+        if subject.audited.contains(&path) {
+            problems.push(problem.clone());
         }
     }
     for routed in &subject.routed {

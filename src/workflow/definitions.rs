@@ -104,13 +104,29 @@ impl Definitions {
         matches!(self.workflow(path), Some(Ok(workflow)) if workflow.job(id).is_some())
     }
 
-    /// The workflows that plan from this config, themselves or through what they use. One that only another
-    /// workflow here starts is left out: it is part of its caller.
+    /// The workflows that plan from this config, themselves or through what they use, and the unreadable ones
+    /// that may. One that only another workflow here starts is left out: it is part of its caller.
     pub fn planning_from(&self, config: &str) -> Vec<&str> {
         let plans = |run: &Run| run.expand().planner(config).is_some();
-        self.entry_points()
-            .filter(|path| self.run(path).is_ok_and(|run| plans(&run)))
-            .collect()
+        let planning = self
+            .entry_points()
+            .filter(|path| self.run(path).is_ok_and(|run| plans(&run)));
+        let unreadable = self.unreadable_workflows().map(|(path, _)| path);
+        planning.chain(unreadable).collect()
+    }
+
+    /// The workflows that cannot be read, but for those that plainly have nothing to do with ci-router.
+    pub fn unreadable_workflows(&self) -> impl Iterator<Item = (&str, &Problem)> {
+        self.workflows.iter().filter_map(|(path, file)| {
+            let problem = file.parsed(Workflow::read).err()?;
+            let source = file
+                .text
+                .as_ref()
+                .ok()
+                .or(problem.place.as_ref().map(|place| &place.source));
+            let may_matter = source.is_none_or(|source| source.text.contains("ci-router"));
+            may_matter.then_some((path.as_str(), problem))
+        })
     }
 
     /// The workflows that something other than a call from this repository can start.

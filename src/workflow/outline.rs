@@ -33,20 +33,21 @@ pub struct Footprint {
 }
 
 impl Outline {
-    pub(super) fn of(run: &Run) -> Self {
+    pub(super) fn of<'w>(run: &Run<'w>) -> Self {
         let expansion = run.expand();
         let routers = expansion.router_steps();
-        let holds = |command| routers.iter().any(|router| router.may_run(command));
-        let is_routing = |job: &RunJob| {
-            let mut own = routers.iter().filter(|router| router.step.job == *job);
-            own.any(|router| router.may_run(Command::Plan) || router.may_run(Command::Gate))
+        let holders_of = |command| -> Vec<&RunJob<'w>> {
+            let running = routers.iter().filter(|router| router.may_run(command));
+            running.map(|router| &router.step.job).collect()
         };
+        let (planners, gates) = (holders_of(Command::Plan), holders_of(Command::Gate));
+        let is_routing = |job: &RunJob<'w>| planners.contains(&job) || gates.contains(&job);
 
         let mut outline = Self::default();
         let mut first_unreadable = None;
         for job in &expansion.jobs {
             let own_files = Footprint::of_own_workflow(job);
-            outline.entry(job).add(&own_files);
+            outline.add_to_job(job, &own_files);
             if is_routing(job) {
                 outline.routing.add(&own_files);
             }
@@ -72,7 +73,7 @@ impl Outline {
                 "{} has more than {MAX_EXPANDED} jobs or steps, with all that it calls",
                 run.workflow.path()
             )));
-        } else if !holds(Command::Plan) || !holds(Command::Gate) {
+        } else if planners.is_empty() || gates.is_empty() {
             // The one that was not found may be in the file that could not be read.
             outline.routing.unreadable = first_unreadable;
         }
@@ -88,15 +89,28 @@ impl Outline {
         self.jobs.get(&id.to_lowercase())
     }
 
-    fn entry(&mut self, job: &RunJob) -> &mut Footprint {
-        self.jobs.entry(job.id().to_lowercase()).or_default()
+    fn add_to_job(&mut self, job: &RunJob, footprint: &Footprint) {
+        let entry = self.jobs.entry(job.id().to_lowercase()).or_default();
+        if !is_mere_namesake(job) {
+            entry.add(footprint);
+        }
     }
 
     fn add_to_job_and_callers(&mut self, job: &RunJob, footprint: &Footprint) {
         for job in job.with_callers() {
-            self.entry(job).add(footprint);
+            self.add_to_job(job, footprint);
         }
     }
+}
+
+/// Whether a job of a called workflow has the id of one further out, and no way to follow that id in the plan.
+fn is_mere_namesake(job: &RunJob) -> bool {
+    let mut callers = job.with_callers().skip(1);
+    let mut ways = ["if", "strategy"]
+        .into_iter()
+        .filter_map(|key| job.value.get(key));
+    callers.any(|caller| caller.workflow.job(job.id()).is_some())
+        && ways.all(|way| way.templated_values().is_empty())
 }
 
 impl Footprint {
