@@ -1,6 +1,5 @@
 //! The events that start the workflows, as stand-ins to try the config on.
 
-use indexmap::IndexSet;
 use serde_json::Value as Json;
 
 use super::{Routed, Subject};
@@ -13,31 +12,22 @@ use crate::workflow::Workflow;
 pub const TOPIC_BRANCH: &str = "<topic>";
 const DEFAULT_BRANCH: &str = "main";
 
-/// A `github` context for a pull request, and for each other event that starts one of the runs.
-pub fn samples(runs: &[Routed]) -> Vec<Json> {
-    let mut events = IndexSet::from([event_name::DEFAULT.to_owned()]);
-    for routed in runs {
-        events.extend(
-            routed
-                .run
-                .workflow
-                .triggers()
-                .into_iter()
-                .map(|(event, _)| event),
-        );
+/// A `github` context for each event that starts the workflow, or for a pull request if none is known.
+pub fn samples(workflow: Option<&Workflow>) -> Vec<Json> {
+    let triggers = workflow.map(Workflow::triggers).unwrap_or_default();
+    let mut events: Vec<&str> = triggers.iter().map(|(event, _)| event.as_str()).collect();
+    events.retain(|&event| event != "workflow_call");
+    if events.is_empty() {
+        events.push(event_name::DEFAULT);
     }
-    events.shift_remove("workflow_call");
-    let sample = |event: &String| sample_context(event, DEFAULT_BRANCH, DEFAULT_BRANCH);
-    events.iter().map(sample).collect()
+    let sample = |event| sample_context(event, DEFAULT_BRANCH, DEFAULT_BRANCH);
+    events.into_iter().map(sample).collect()
 }
 
 impl Subject<'_> {
     /// Examples of the branches on which a push starts the run, and `push: before` decides what is tested.
     pub fn branches_compared_with_before(&self, routed: &Routed) -> Vec<String> {
-        let is_stated = self
-            .patterns()
-            .any(|entry| entry.place.source.text.contains("push: before"));
-        if !is_stated || self.config.push != PushMode::Before || routed.planner.has_input("base") {
+        if self.config.push != PushMode::Before || routed.planner.has_input("base") {
             return Vec::new();
         }
         let is_always_full = |branch: &String| {

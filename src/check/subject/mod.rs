@@ -98,6 +98,13 @@ impl<'a> Subject<'a> {
             .collect();
         let tracked = Tracked::new(matches);
         let trials = Trials::new(&tracked, own_files);
+        let full_runs = match &routed[..] {
+            [] => trials.full_runs(None),
+            runs => runs
+                .iter()
+                .flat_map(|run| trials.full_runs(Some(run)))
+                .collect(),
+        };
         Ok(Self {
             config,
             config_file,
@@ -105,10 +112,7 @@ impl<'a> Subject<'a> {
             tracked,
             live_patterns,
             failed_tests: trials.failed_tests()?,
-            full_runs: events::samples(&routed)
-                .iter()
-                .filter_map(|github| trials.full_run(github))
-                .collect(),
+            full_runs,
             trials,
             definitions,
             audited,

@@ -1,16 +1,20 @@
 //! Plans that `check` makes to see what would happen.
 
-use std::cell::RefCell;
+use std::{cell::RefCell, collections::BTreeSet};
 
-use bstr::BStr;
-use serde_json::Value as Json;
+use bstr::{BStr, ByteSlice};
 
+use super::{Routed, events};
 use crate::change::{Change, Status};
 use crate::event_name;
 use crate::index::PerJob;
-use crate::plan::{Changes, Facts, Hashes, OwnFiles, PlanError, PlanObject, Planner, Tracked};
+use crate::plan::{
+    Changes, Facts, Hashes, JobPlan, OwnFiles, PlanError, PlanObject, Planner, Tracked,
+};
 use crate::text::problem::Problem;
 use crate::tree::TreeEntry;
+
+const FILES_TRIED_IN_AN_ACTION: usize = 16;
 
 pub struct Trials<'a> {
     planner: RefCell<Planner<'a>>,
@@ -31,31 +35,53 @@ impl<'a> Trials<'a> {
 
     /// Whether a change to the file makes a full run by design.
     pub fn is_own_file(&self, path: &BStr) -> bool {
-        let mut own = self
-            .own_files
-            .config
-            .iter()
-            .chain(&self.own_files.workflows);
-        own.any(|own| path == own)
+        let OwnFiles {
+            config,
+            workflows,
+            routing,
+            ..
+        } = &self.own_files;
+        config.iter().chain(workflows).any(|own| path == own) || routing.contains(path)
+    }
+
+    /// The called workflows that define jobs, and a sample of the files of each local action that does.
+    pub fn defining_files(&self) -> Vec<&'a BStr> {
+        let footprints = self.own_files.definitions.values();
+        let paths: BTreeSet<&String> = footprints.flat_map(|footprint| &footprint.paths).collect();
+        let mut files = Vec::new();
+        for path in paths {
+            let first = self.files.partition_point(|file| file.path < path.as_str());
+            let from_there = self.files[first..].iter().map(|file| file.path.as_bstr());
+            let alike = from_there.take_while(|file| file.starts_with_str(path));
+            files.extend(alike.take(FILES_TRIED_IN_AN_ACTION));
+        }
+        files
     }
 
     pub fn failed_tests(&self) -> Result<Vec<Problem>, PlanError> {
         self.attempt(|planner| planner.failed_tests(&self.own_files))
     }
 
-    /// The plan of a full run, or the refusal of a matrix with too many rows. None if a condition fails on
-    /// the stand-in event.
-    pub fn full_run(&self, github: &Json) -> Option<Result<PlanObject, Problem>> {
-        let facts = Facts {
-            changes: Changes::Unknown("a trial"),
-            own_files: &self.own_files,
-            github,
-        };
-        match self.attempt(|planner| Ok(planner.plan(facts)?.to_object(&self.hashes))) {
-            Ok(plan) => Some(Ok(plan)),
-            Err(PlanError::TooManyRows(problem)) => Some(Err(problem)),
-            Err(_) => None,
+    /// For each event that starts the workflow, the plan of a full run or the refusal of a matrix with too many
+    /// rows. An event on which a condition fails is left out, since it is only a stand-in.
+    pub fn full_runs(&self, routed: Option<&Routed>) -> Vec<Result<PlanObject, Problem>> {
+        let own_files = routed.map_or_else(OwnFiles::default, |routed| {
+            OwnFiles::of_running_workflow(routed.config, &[], routed.run.definitions, routed.path())
+        });
+        let mut outcomes = Vec::new();
+        for github in &events::samples(routed.map(|routed| routed.run.workflow)) {
+            let facts = Facts {
+                changes: Changes::Unknown("a trial"),
+                own_files: &own_files,
+                github,
+            };
+            match self.attempt(|planner| Ok(planner.plan(facts)?.to_object(&self.hashes))) {
+                Ok(plan) => outcomes.push(Ok(plan)),
+                Err(PlanError::TooManyRows(problem)) => outcomes.push(Err(problem)),
+                Err(_) => {}
+            }
         }
+        outcomes
     }
 
     /// Which jobs a pull request runs that changes only this file. None if no plan can be made.
@@ -65,15 +91,8 @@ impl<'a> Trials<'a> {
             own_files: &self.own_files,
             github: &event_name::sample_context(event_name::DEFAULT, "topic", "main"),
         };
-        let runs = |planner: &mut Planner| {
-            Ok(planner
-                .plan(facts)?
-                .jobs
-                .iter()
-                .map(|job| job.runs())
-                .collect())
-        };
-        self.attempt(runs).ok()
+        let jobs = self.attempt(|planner| Ok(planner.plan(facts)?.jobs)).ok()?;
+        Some(jobs.iter().map(JobPlan::runs).collect())
     }
 
     fn attempt<T>(

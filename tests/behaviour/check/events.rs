@@ -120,7 +120,7 @@ fn shared_check_name() {
         ],
     );
     assert_sound(&[
-        &[Replace("\ntests:", "\npush: branch\ntests:"), every_push],
+        &[every_push],
         &[
             PUSH_BEFORE,
             trigger("  pull_request:\n  push: { branches: [main] }\n"),
