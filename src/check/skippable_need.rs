@@ -1,13 +1,23 @@
 //! A job that must run needs one that may be skipped, and GitHub would skip both.
 
+use std::cell::OnceCell;
+
+use bstr::BStr;
+
 use super::subject::{Planned, Routed, Subject, runs_when_needed};
 use crate::expression::Expr;
+use crate::index::PerJob;
 use crate::text::problem::Problem;
 use crate::workflow::{RunJob, Value};
 
 pub fn check(subject: &Subject) -> Vec<Problem> {
     let mut problems = Vec::new();
     for routed in &subject.routed {
+        let needs = Needs {
+            subject,
+            routed,
+            redefinitions: OnceCell::new(),
+        };
         for job in routed
             .expansion
             .jobs
@@ -15,13 +25,13 @@ pub fn check(subject: &Subject) -> Vec<Problem> {
             .filter(|job| must_run(routed, job))
         {
             for (needed, need) in waited_for(job) {
-                if let Some(help) = fix(subject, routed, job, &needed) {
+                if let Some(help) = needs.fix(job, &needed) {
                     let message = format!(
                         "`{}` must run when `{}` may be skipped, and would be skipped with it",
                         job.id(),
                         needed.id()
                     );
-                    problems.push(need.place().problem(message).help(help));
+                    problems.push(need.problem(message).help(help));
                 }
             }
         }
@@ -62,50 +72,86 @@ fn waited_for<'a>(job: &RunJob<'a>) -> Vec<(RunJob<'a>, Value<'a>)> {
     found
 }
 
-/// What to do about it, if `needed` can be skipped when `job` must run.
-fn fix<'a>(
-    subject: &Subject,
-    routed: &Routed<'a>,
-    job: &RunJob<'a>,
-    needed: &RunJob<'a>,
-) -> Option<String> {
-    // `planner-not-always` sees to the planner.
-    if routed.holds_planner(needed) {
-        return None;
-    }
-    let (id, needed_id) = (job.id(), needed.id());
-    let planned = routed.planned(job);
-    let is_open = |part: &Expr| {
-        routed.is_extra(needed, part)
-            && !job.condition_parts().contains(part)
-            && !planned.is_some_and(|planned| subject.selection.guarantees(planned.id, part))
-    };
-    let has_own_way_out = needed.condition_parts().iter().any(is_open);
-
-    match routed.planned(needed) {
-        None if has_own_way_out => Some(format!(
-            "plan `{needed_id}` too, with its `if` in the config, and give `{id}` the same `needs` there"
-        )),
-        Some(other) if has_own_way_out && other.settings.may_skip => Some(format!(
-            "plan `{id}` with `may-skip: true` too, or start its `if` with `!cancelled() &&`"
-        )),
-        Some(other) if !runs_together(subject, planned, other) => {
-            Some(match runs_when_needed(other.settings) {
-                true => format!(
-                    "in the config, give the job `{id}` `needs: [{needed_id}]`, which selects the two together"
-                ),
-                false => format!(
-                    "every row of `{needed_id}` has an `if`; give it one without, or start the `if` of `{id}` with `!cancelled() &&`"
-                ),
-            })
-        }
-        _ => None,
-    }
+struct Needs<'s, 'a> {
+    subject: &'s Subject<'a>,
+    routed: &'s Routed<'a>,
+    /// What runs when a file changes that defines some job.
+    redefinitions: OnceCell<Vec<(&'a BStr, PerJob<bool>)>>,
 }
 
-fn runs_together(subject: &Subject, job: Option<&Planned>, needed: &Planned) -> bool {
-    match job {
-        Some(job) => subject.selection.runs_whenever(needed.id, job.id),
-        None => needed.settings.always_runs(),
+impl<'a> Needs<'_, 'a> {
+    /// What to do about it, if `needed` can be skipped when `job` must run.
+    fn fix(&self, job: &RunJob<'a>, needed: &RunJob<'a>) -> Option<String> {
+        // `planner-not-always` sees to the planner.
+        if self.routed.holds_planner(needed) {
+            return None;
+        }
+        let (id, needed_id) = (job.id(), needed.id());
+        let let_it_go_on = format!("start the `if` of `{id}` with `!cancelled() &&`");
+        let Some(planned_need) = self.routed.planned(needed) else {
+            let help = format!(
+                "plan `{needed_id}` too, with its `if` in the config, and give `{id}` the same `needs` there"
+            );
+            return self.has_own_way_out(job, needed).then_some(help);
+        };
+        if planned_need.settings.may_skip && self.has_own_way_out(job, needed) {
+            return Some(format!(
+                "plan `{id}` with `may-skip: true` too, or {let_it_go_on}"
+            ));
+        }
+        let Some(planned) = self.routed.planned(job) else {
+            let help = format!(
+                "plan `{id}` too, with `needs: [{needed_id}]` in the config, or {let_it_go_on}"
+            );
+            return (!planned_need.settings.always_runs()).then_some(help);
+        };
+        let repeat_the_need = format!(
+            "in the config, give the job `{id}` `needs: [{needed_id}]`, which selects the two together"
+        );
+        if self
+            .subject
+            .selection
+            .runs_whenever(planned_need.id, planned.id)
+        {
+            let file = self.definition_that_parts(planned, planned_need)?;
+            Some(format!(
+                "a change to `{file}` selects `{id}` alone; {repeat_the_need}"
+            ))
+        } else if runs_when_needed(planned_need.settings) {
+            Some(repeat_the_need)
+        } else {
+            Some(format!(
+                "every row of `{needed_id}` has a condition; give it one without, or {let_it_go_on}"
+            ))
+        }
+    }
+
+    /// Whether the workflow's `if` can skip `needed` for a reason that does not stop `job` as well.
+    fn has_own_way_out(&self, job: &RunJob<'a>, needed: &RunJob<'a>) -> bool {
+        let planned = self.routed.planned(job);
+        let is_guaranteed = |part: &Expr| {
+            job.condition_parts().contains(part)
+                || planned
+                    .is_some_and(|planned| self.subject.selection.guarantees(planned.id, part))
+        };
+        let mut parts = needed.condition_parts().iter();
+        parts.any(|part| self.routed.is_extra(needed, part) && !is_guaranteed(part))
+    }
+
+    /// A called workflow or a file of a local action whose change runs `job` without `needed`.
+    fn definition_that_parts(&self, job: &Planned, needed: &Planned) -> Option<&'a BStr> {
+        if job.settings.needs.contains(&needed.id) || needed.settings.always_runs() {
+            return None;
+        }
+        let trials = self.redefinitions.get_or_init(|| {
+            let files = self.subject.trials.defining_files().into_iter();
+            files
+                .filter_map(|file| Some((file, self.subject.trials.jobs_for(file)?)))
+                .collect()
+        });
+        let (file, _) = trials
+            .iter()
+            .find(|(_, runs)| runs[job.id] && !runs[needed.id])?;
+        Some(file)
     }
 }

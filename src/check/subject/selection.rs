@@ -1,12 +1,10 @@
 //! What can be proved about which jobs a config selects, whatever changes.
 
-use std::rc::Rc;
-
-use foldhash::HashSet;
+use foldhash::HashMap;
 use indexmap::IndexSet;
 use serde_json::Value as Json;
 
-use crate::config::{Config, Job, Target};
+use crate::config::{Config, Job, Route, Row, Target};
 use crate::expression::{Condition, Expr, Possible, Prover, Variable};
 use crate::index::{JobId, PerJob, PerOutput};
 
@@ -15,8 +13,17 @@ pub struct Selection<'a> {
     prover: Prover<'a>,
     /// For each job, those that need it directly.
     dependants: PerJob<Vec<JobId>>,
-    /// The routes' `run` lists, each once.
-    run_lists: Vec<&'a [Rc<Target>]>,
+    /// For each job, the targets that name it.
+    named_by: PerJob<Vec<&'a Target>>,
+    /// The routes that have each target, by its text.
+    routes_with: HashMap<&'a str, Vec<&'a Route>>,
+}
+
+/// Jobs of which one should run, and what is known to hold.
+#[derive(Clone, Copy)]
+struct Goal<'g> {
+    any_of: &'g IndexSet<JobId>,
+    facts: &'g [&'g Expr],
 }
 
 impl<'a> Selection<'a> {
@@ -27,19 +34,26 @@ impl<'a> Selection<'a> {
                 dependants[need].push(id);
             }
         }
-        let mut seen = HashSet::default();
-        let mut run_lists: Vec<_> = config
-            .routes
-            .iter()
-            .map(|route| &route.targets[..])
-            .collect();
-        run_lists.retain(|list| seen.insert(list.iter().map(Rc::as_ptr).collect::<Vec<_>>()));
+        let mut named_by = PerJob::from(vec![Vec::new(); config.jobs.len()]);
+        let mut routes_with: HashMap<&str, Vec<&Route>> = HashMap::default();
+        for route in &config.routes {
+            for target in &route.targets {
+                let routes = routes_with.entry(&target.text).or_default();
+                if routes.is_empty() {
+                    for &job in &target.jobs {
+                        named_by[job].push(&**target);
+                    }
+                }
+                routes.push(route);
+            }
+        }
         let outputs = config.outputs.iter().map(|output| &output.condition.tree);
         Self {
             config,
             prover: Prover::new(&config.names, outputs.collect()),
             dependants,
-            run_lists,
+            named_by,
+            routes_with,
         }
     }
 
@@ -56,12 +70,14 @@ impl<'a> Selection<'a> {
         {
             return true;
         }
-        // When one of these runs, so does `needed`.
-        let pullers = self.with_dependants(needed, runs_when_needed);
-        let guards = self.guards(job);
+        let goal = Goal {
+            // When one of these runs, so does `needed`.
+            any_of: &self.with_dependants(needed, runs_when_needed),
+            facts: &self.guards(job),
+        };
         let mut selectors = self.with_dependants(job, |_| true).into_iter();
         selectors.all(|selector| {
-            pullers.contains(&selector) || self.selects_one_of(&pullers, selector, &guards)
+            goal.any_of.contains(&selector) || self.every_cause_meets(goal, selector)
         })
     }
 
@@ -84,56 +100,87 @@ impl<'a> Selection<'a> {
         evaluate(condition, &outputs)
     }
 
-    /// Whether each thing that selects `job` by itself also runs one of `others`, given these facts.
-    fn selects_one_of(&self, others: &IndexSet<JobId>, job: JobId, facts: &[&Expr]) -> bool {
-        let jobs = &self.config.jobs;
-        let is_unblocked = |other: JobId, facts: &[&Expr]| {
-            let follows = |guard: &Expr| self.prover.follows_from(facts, guard);
-            let mut row_guards = jobs[other].rows.iter().map(|row| row.only_if.as_ref());
-            self.guards(other).into_iter().all(follows)
-                && row_guards.any(|guard| guard.is_none_or(|guard| follows(&guard.tree)))
-        };
-        let others = || others.iter().copied();
-
-        let each = jobs[job].each;
-        let by_each = each.is_none()
-            || others().any(|other| jobs[other].each == each && is_unblocked(other, facts));
-        let by_route = |list: &&[Rc<Target>]| {
-            let names = |job: JobId| list.iter().any(|target| target.names(job));
-            !names(job) || others().any(|other| names(other) && is_unblocked(other, facts))
-        };
-        let by_condition = |own: &Condition| {
-            let facts = [facts, &[&own.tree]].concat();
-            others().any(|other| {
-                let mut conditions = selecting_conditions(&jobs[other]);
-                conditions.any(|theirs| self.prover.follows_from(&facts, &theirs.tree))
-                    && is_unblocked(other, &facts)
+    /// Whether each thing that selects `job` by itself also meets the goal.
+    fn every_cause_meets(&self, goal: Goal, job: JobId) -> bool {
+        if self.is_met_by_condition(goal) {
+            return true;
+        }
+        let settings = &self.config.jobs[job];
+        let has_same_each = |_, other: &Job| other.each == settings.each && runs_when_needed(other);
+        let is_met_with = |condition: &Condition| {
+            let facts = [goal.facts, &[&condition.tree]].concat();
+            self.is_met_by_condition(Goal {
+                facts: &facts,
+                ..goal
             })
         };
-        let is_always_selected = |other: JobId| {
-            let is_constant = jobs[other]
-                .condition
-                .as_ref()
-                .is_some_and(|condition| condition.is_constant(true));
-            is_constant && runs_when_needed(&jobs[other]) && is_unblocked(other, facts)
-        };
-        others().any(is_always_selected)
-            || by_each
-                && self.run_lists.iter().all(by_route)
-                && selecting_conditions(&jobs[job]).all(by_condition)
+        (settings.each.is_none() || self.is_met(goal, has_same_each))
+            && selecting_conditions(settings).all(is_met_with)
+            && self.named_by[job]
+                .iter()
+                .all(|target| self.is_met_by_routes(goal, target))
     }
 
-    /// The `only-if` of the job and of all that it needs.
+    fn is_met_by_condition(&self, goal: Goal) -> bool {
+        let holds = |condition: &Condition| self.holds(goal, condition);
+        self.is_met(goal, |_, other| {
+            let runs_by_itself =
+                |row: &Row| row.condition.iter().any(holds) && row.only_if.iter().all(holds);
+            (other.condition.iter().any(holds) && runs_when_needed(other))
+                || other.rows.iter().any(runs_by_itself)
+        })
+    }
+
+    /// Whether every route that has this target meets the goal. Most often the target is a glob, and does so itself.
+    fn is_met_by_routes(&self, goal: Goal, target: &Target) -> bool {
+        let runs_a_row = |target: &Target, job: &Job| match target.rows {
+            Some(_) => self.lets_every_row_run(goal, job),
+            None => runs_when_needed(job),
+        };
+        let is_met_by = |target: &Target| {
+            self.is_met(goal, |id, other| {
+                target.names(id) && runs_a_row(target, other)
+            })
+        };
+        let mut routes = self.routes_with[target.text.as_str()].iter();
+        is_met_by(target)
+            || routes.all(|route| route.targets.iter().any(|target| is_met_by(target)))
+    }
+
+    /// Whether one of the goal's jobs is selected, and no `only-if` can block it.
+    fn is_met(&self, goal: Goal, is_selected: impl Fn(JobId, &Job) -> bool) -> bool {
+        let is_open = |job: &Job| {
+            job.only_if.iter().all(|guard| self.holds(goal, guard))
+                && (job.has_a_sure_row() || self.lets_every_row_run(goal, job))
+        };
+        let mut candidates = goal.any_of.iter();
+        candidates
+            .any(|&id| is_selected(id, &self.config.jobs[id]) && self.blockers(id).all(is_open))
+    }
+
+    fn lets_every_row_run(&self, goal: Goal, job: &Job) -> bool {
+        let mut guards = job.rows.iter().flat_map(|row| &row.only_if);
+        guards.all(|guard| self.holds(goal, guard))
+    }
+
+    fn holds(&self, goal: Goal, condition: &Condition) -> bool {
+        self.prover.follows_from(goal.facts, &condition.tree)
+    }
+
+    /// The `only-if`s that must hold for the job to run.
     fn guards(&self, job: JobId) -> Vec<&'a Expr> {
+        let guards = self.blockers(job).flat_map(|job| &job.only_if);
+        guards.map(|guard| &guard.tree).collect()
+    }
+
+    /// The job, and those that it needs at any depth whose being blocked would block it.
+    fn blockers(&self, job: JobId) -> impl Iterator<Item = &'a Job> {
         let jobs = &self.config.jobs;
-        let blockable = reachable(job, |job| {
+        let found = reachable(job, |job| {
             let needs = jobs[job].needs.iter().copied();
             needs.filter(|&need| jobs[need].can_be_blocked).collect()
         });
-        blockable
-            .iter()
-            .filter_map(|&job| Some(&jobs[job].only_if.as_ref()?.tree))
-            .collect()
+        found.into_iter().map(|id| &jobs[id])
     }
 
     /// The job and those that need it, directly or through jobs that `passes` accepts.
@@ -155,9 +202,9 @@ pub fn selecting_conditions(job: &Job) -> impl Iterator<Item = &Condition> {
 }
 
 /// A need selects the job as a whole, which leaves out the rows whose own `if` is false. If `only-if` blocks
-/// the rest, it blocks the job that needs it too.
+/// all the rows, it blocks the job that needs this one too.
 pub fn runs_when_needed(job: &Job) -> bool {
-    job.rows.iter().any(|row| row.condition.is_none())
+    job.has_a_sure_row() || job.rows.iter().all(|row| row.condition.is_none())
 }
 
 fn reachable(start: JobId, neighbours: impl Fn(JobId) -> Vec<JobId>) -> IndexSet<JobId> {

@@ -153,6 +153,13 @@ fn widened_if() {
 fn skippable_need() {
     let apart = Replace("needs: build, ", "");
     let routed_together = Replace("[test/unit]", "[test/unit, build]");
+    let own_action = [
+        Replace(
+            "    strategy:",
+            "    steps: [uses: ./docs/setup]\n    strategy:",
+        ),
+        File("docs/setup/action.yml", "runs: {}"),
+    ];
     let blockable = Replace(
         "build: web",
         "build: { if: web, only-if: github.actor != 'bot' }",
@@ -178,6 +185,16 @@ fn skippable_need() {
             Replace("build: web", "build: { if: web, may-skip: true }"),
             Replace(" == 'true'", " == 'true' && vars.BUILD")
         ],
+        [apart, routed_together, own_action[0], own_action[1]],
+        [
+            apart,
+            routed_together,
+            BUILD_HAS_ROWS,
+            Replace(
+                "build: web",
+                "build: { matrix: [only-if: github.actor != 'bot'] }"
+            )
+        ],
         // Through a job that survives the skip.
         [
             apart,
@@ -190,6 +207,17 @@ fn skippable_need() {
     );
     assert_sound(&[
         &[blockable],
+        &own_action,
+        &[
+            apart,
+            routed_together,
+            own_action[0],
+            own_action[1],
+            Replace(
+                "    needs: plan\n",
+                "    needs: plan\n    steps: [uses: ./docs/setup]\n",
+            ),
+        ],
         &[apart, routed_together],
         &[
             apart,

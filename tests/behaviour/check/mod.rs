@@ -7,6 +7,7 @@ mod jobs;
 mod layouts;
 mod output;
 mod planner;
+mod proofs;
 
 use std::fmt::Write;
 
