@@ -15,7 +15,7 @@ pub fn check(subject: &Subject) -> Vec<Problem> {
                 let help = format!(
                     "write `matrix: ${{{{ {plan}.matrix.{name} }}}}`, with all the fields in the config's rows"
                 );
-                problems.push(used.value.place().problem(message).help(help));
+                problems.push(used.value.problem(message).help(help));
             }
         }
     }

@@ -5,6 +5,7 @@
 
 mod dead_pattern;
 mod dead_target;
+mod deploy_ignores_gate;
 mod dropped_push;
 mod each_selects_all;
 mod finding;
@@ -107,6 +108,7 @@ const WARNINGS: &[Check] = &[
     ("widened-if", widened_if::check),
     ("unknown-matrix-field", unknown_matrix_field::check),
     ("hidden-failure", hidden_failure::check),
+    ("deploy-ignores-gate", deploy_ignores_gate::check),
     ("no-read-permission", no_read_permission::check),
     ("missing-trigger", missing_trigger::check),
     ("shared-check-name", shared_check_name::check),

@@ -38,7 +38,7 @@ pub fn check(subject: &Subject) -> Vec<Problem> {
                     "when `{}` is false, `{id}` is skipped although the gate expects it, which is red",
                     extra.text()
                 );
-                problems.push(condition.place().problem(message).help(help));
+                problems.push(condition.problem(message).help(help));
             }
         }
     }

@@ -15,9 +15,7 @@ pub fn check(subject: &Subject) -> Vec<Problem> {
                 .filter(|(_, field)| !fields.contains(*field))
             {
                 let job = &subject.config.jobs[used.rows_of].name;
-                let problem = value
-                    .place()
-                    .problem(format!("no row of `{job}` has the field `{field}`"));
+                let problem = value.problem(format!("no row of `{job}` has the field `{field}`"));
                 problems.push(problem.help(suggestion(field, &fields)));
             }
         }

@@ -30,7 +30,7 @@ pub fn check<'a>(subject: &Subject<'a>) -> Vec<Problem> {
                     "`{}` can run when the plan skips it, which is red",
                     job.id()
                 );
-                let problem = condition.place().problem(message);
+                let problem = condition.problem(message);
                 problems.push(
                     problem
                         .help("move the other side of the `||` into the job's `if` in the config"),

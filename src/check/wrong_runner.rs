@@ -44,7 +44,6 @@ fn wrong_runner(router: &RouterStep) -> Option<Problem> {
         };
         return Some(
             runner
-                .place()
                 .problem(format!("{subject} cannot run on `{label}`"))
                 .help(help),
         );

@@ -113,12 +113,16 @@ impl Expr {
 
     /// Whether it asks how other jobs went, by a status function or by `needs.<job>.result`.
     pub fn is_about_status(&self) -> bool {
-        self.walk().any(|part| {
-            part.is_status_function()
-                || matches!(&part.kind, Kind::Access(root, keys)
-                    if root.path() == Some(vec!["needs"])
-                        && keys.get(1).and_then(Key::name) == Some("result"))
-        })
+        self.walk()
+            .any(|part| part.is_status_function() || part.is_job_result())
+    }
+
+    /// `needs.<job>.result`, or `needs.*.result`.
+    pub fn is_job_result(&self) -> bool {
+        let Kind::Access(root, keys) = &self.kind else {
+            return false;
+        };
+        root.path() == Some(vec!["needs"]) && keys.get(1).and_then(Key::name) == Some("result")
     }
 
     pub fn children(&self) -> Vec<&Self> {

@@ -103,16 +103,45 @@ fn skipped_after_gate() {
 }
 
 #[test]
+fn deploy_ignores_gate() {
+    let deploy = Replace(
+        "  result:",
+        "  deploy: { needs: result, environment: live, if: '!cancelled()' }\n  result:",
+    );
+    assert_reports!("deploy-ignores-gate", [deploy]);
+    assert_sound(&[
+        &[
+            deploy,
+            Replace("!cancelled()", "!cancelled() && !failure()"),
+        ],
+        &[
+            deploy,
+            Replace(
+                "!cancelled()",
+                "always() && needs.result.result == ''success''",
+            ),
+        ],
+        &[deploy, Replace("environment: live, ", "")],
+    ]);
+}
+
+#[test]
 fn path_trigger() {
     assert_reports!(
         "path-trigger",
         [Replace("pull_request:", "pull_request: { paths: [a] }")],
         [Replace("pull_request:", "push: { paths-ignore: [a] }")],
     );
-    assert_sound(&[&[Replace(
-        "pull_request:",
-        "pull_request: { branches: [main] }",
-    )]]);
+    assert_sound(&[
+        &[Replace(
+            "pull_request:",
+            "pull_request: { branches: [main] }",
+        )],
+        &[Replace(
+            "pull_request:",
+            "pull_request:\n  push: { paths: [a] }\nconcurrency: ci",
+        )],
+    ]);
 }
 
 #[test]
