@@ -95,7 +95,12 @@ fn random_config(random: &mut Rng, negation: Negation) -> Value {
             .collect();
         json!({ "paths": pick(random, &PATTERNS), "run": run })
     });
-    config["routes"] = routes.collect();
+    let mut routes: Vec<Value> = routes.collect();
+    // Without this, most diffs would hold a path that nothing claims.
+    if random.usize(..3) > 0 {
+        routes.push(json!({ "paths": "**", "run": [] }));
+    }
+    config["routes"] = routes.into();
     config
 }
 
@@ -161,13 +166,13 @@ fn a_full_run_contains_the_plan_of_any_diff() {
 #[test]
 fn with_no_negated_filter_one_more_path_never_removes_a_job() {
     for_random_configs(Negation::Never, |random, plan, config| {
-        let mut paths = Vec::new();
-        let mut before = plan(&paths);
-        for _ in 0..4 {
-            paths.push(pick(random, &PATHS));
-            let after = plan(&paths);
-            assert!(before.is_subset(&after), "{paths:?} under {config}");
-            before = after;
+        let mut paths = PATHS;
+        random.shuffle(&mut paths);
+        let plans: Vec<_> = (0..=paths.len())
+            .map(|count| plan(&paths[..count]))
+            .collect();
+        for pair in plans.windows(2) {
+            assert!(pair[0].is_subset(&pair[1]), "{paths:?} under {config}");
         }
     });
 }
