@@ -17,7 +17,7 @@ impl Workspace {
             base: self.inputs.base.get().and_then(|base| self.base(base)),
         };
         if self.tests_working_tree() {
-            trigger.head = self.repository.resolve("HEAD", self.event.sha);
+            trigger.head = Ok(self.checked_out().unwrap_or(self.event.sha));
             trigger.working_tree = Some(Untracked::Excluded);
         }
         trigger
@@ -92,7 +92,8 @@ impl Workspace {
     /// The commit whose files the jobs test, whether or not there is a diff.
     pub fn tested_commit(&self) -> repo::Result<Oid> {
         if let Some(name) = self.named_ref() {
-            let resolve = || self.repository.resolve(name, self.event.sha);
+            let head = self.checked_out().unwrap_or(self.event.sha);
+            let resolve = || self.repository.resolve(name, head);
             return self.named_commit.get_or_init(resolve).clone();
         }
         match &self.event.kind {
@@ -110,10 +111,13 @@ impl Workspace {
 
     /// With `base` and no token, dorny/paths-filter compares the checkout. So do we, if it is the pull request's head.
     fn is_compared_as_checked_out(&self, pull: &Payload) -> bool {
-        let checked_out = || self.repository.checkout.as_ref()?.resolve("HEAD");
         self.inputs.base.get().is_some()
             && self.inputs.token.get().is_none()
-            && checked_out() == Some(pull.head)
+            && self.checked_out() == Some(pull.head)
+    }
+
+    fn checked_out(&self) -> Option<Oid> {
+        self.repository.checkout.as_ref()?.resolve("HEAD")
     }
 
     /// None if the input is ignored.

@@ -16,7 +16,7 @@ pub fn full_id(text: &str) -> Option<Oid> {
 }
 
 impl Repository {
-    /// `head` stands for `HEAD` when there is no checkout.
+    /// `head` stands for `HEAD`, which in a checkout could be at any commit.
     pub fn resolve(&self, revision: &str, head: Oid) -> Result<Oid> {
         let unknown = || {
             Error::Absent(format!(
@@ -26,7 +26,7 @@ impl Repository {
         };
         let (name, steps) = revision.split_at(revision.find(['~', '^']).unwrap_or(revision.len()));
         let mut id = match (name, full_id(name)) {
-            ("HEAD", _) => self.resolve_in_checkout("HEAD").unwrap_or(head),
+            ("HEAD", _) => head,
             (_, Some(id)) => id,
             (_, None) => self.find_ref(name)?.ok_or_else(unknown)?,
         };

@@ -210,3 +210,18 @@ fn base_and_ref_name_things_in_the_repository_of_the_working_directory() {
         }
     }
 }
+
+#[test]
+fn head_in_a_base_is_the_commit_under_test() {
+    let world = World::new();
+    world.origin.touch(&["web/b"]);
+    let tested = world.origin.touch(&["api/b"]);
+    let later = world.origin.touch(&["docs/b"]);
+    let step = world
+        .filtered(Step::manual("main", &tested))
+        .input("base", "HEAD~1");
+    assert_eq!(
+        step.run(&world.origin.full_checkout(&later)).filters(),
+        "api"
+    );
+}
