@@ -1,6 +1,7 @@
 //! The product's behaviour, through the binary.
 #![allow(clippy::unwrap_used, clippy::print_stdout)]
 
+mod architecture;
 mod cases;
 mod check;
 mod checkouts;
