@@ -204,3 +204,28 @@ fn links_lead_somewhere() {
         }
     }
 }
+
+#[test]
+fn the_jobs_shown_pass_their_own_tests() {
+    let repo = configured(&blocks("docs/jobs.md", "yaml")[0]);
+    repo.cli(&["check"]).exits(0).says("2 tests run");
+}
+
+#[test]
+fn the_readme_shows_a_real_summary() {
+    let world = World::with(&[(CONFIG, &blocks("README.md", "yaml")[0])]);
+    let summary = world
+        .run(&world.pull_request(|repo| repo.touch(&["api/main.go"])))
+        .summary;
+    let commits = regex::Regex::new("[0-9a-f]{10}\\.\\.[0-9a-f]{10}").unwrap();
+    let readme = project_file("README.md");
+    let shown: Vec<&str> = readme
+        .lines()
+        .filter_map(|line| line.strip_prefix('>'))
+        .map(str::trim)
+        .collect();
+    assert_eq!(
+        commits.replace(summary.trim(), ""),
+        commits.replace(&shown.join("\n"), "")
+    );
+}
