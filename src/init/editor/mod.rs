@@ -70,6 +70,9 @@ impl Editor {
 
     /// Adds items to the end of the list at `path`.
     pub fn extend(&mut self, path: &[&str], items: Vec<Json>) -> Result<(), Problem> {
+        if items.is_empty() {
+            return Ok(());
+        }
         let mut expected = self.value_at(path)?;
         let all = expected.as_array_mut().ok_or_else(|| cannot_edit(path))?;
         all.extend(items.clone());

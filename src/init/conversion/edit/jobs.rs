@@ -4,7 +4,7 @@ use indexmap::IndexSet;
 use serde_json::{Value as Json, json};
 
 use super::{Edit, Result};
-use crate::expression::{Function, Kind};
+use crate::expression::{Expr, Function, Kind};
 use crate::init::conversion::rules::operand;
 use crate::init::conversion::{Duty, PlannedJob};
 use crate::init::editor::Position;
@@ -31,12 +31,19 @@ impl<'a> Edit<'a, '_> {
         } else if rule.is_joined() && job.survives_a_skip() {
             parts.insert("always()".to_owned());
         }
+        // `fromJSON` can fail, so what once guarded it from the left must still do so.
+        let can_fail = |part: &&Expr| {
+            part.walk()
+                .any(|inner| matches!(inner.kind, Kind::Call(Function::FromJSON, _)))
+        };
+        let guarded = kept.split_off(kept.iter().position(can_fail).unwrap_or(kept.len()));
         parts.extend(kept.into_iter().map(operand));
         if planned.reads_plan() {
             needs.push(&conversion.planner);
             let plan = steps::plan(&conversion.planner, &conversion.plan_output());
             parts.insert(format!("{plan}.run.{}", job.id()));
         }
+        parts.extend(guarded.into_iter().map(operand));
 
         self.add_needs(job, &needs)?;
         if planned.reads_plan() || rule.has_moved_parts || must_ask_for_success {

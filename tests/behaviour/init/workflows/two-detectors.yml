@@ -47,6 +47,11 @@ jobs:
     if: always() && needs.app.result == 'skipped'
     runs-on: ubuntu-latest
     steps: [{ run: make }]
+  guarded:
+    needs: first
+    if: github.event_name == 'push' && fromJSON(vars.ONLY_ON_PUSH)
+    runs-on: ubuntu-latest
+    steps: [{ run: make }]
   for-steps:
     runs-on: ubuntu-latest
     steps:
