@@ -169,6 +169,10 @@ fn real_workflows_keep_their_behaviour() {
     for entry in fs::read_dir(directory).unwrap().flatten() {
         let name = entry.file_name().to_string_lossy().replace('+', "/");
         let repo = copy_of(&entry.path());
+        // The planner asks the server for it by that name.
+        let served = repo.home.path().join(&name);
+        fs::create_dir_all(served.parent().unwrap()).unwrap();
+        std::os::unix::fs::symlink(&repo.path, served).unwrap();
         let (outcome, tallies) =
             convert(&repo, &name, &[], &sample_of_paths(&repo.read("paths.txt")));
         if outcome.code != 0 {

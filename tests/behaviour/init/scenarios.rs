@@ -12,12 +12,13 @@ use crate::{Repo, Step, ZERO};
 /// How many pairs of classes are tried together.
 const MOST_PAIRS: usize = 6;
 
-/// Some changes, as two commits.
+/// Some changes, and the commits that make them.
 pub struct Commits {
     pub changes: Vec<Change>,
     base_branch: String,
     before: String,
     after: String,
+    test_merge: String,
 }
 
 /// An event, without its commits.
@@ -110,7 +111,12 @@ impl Event {
             }
             _ => {}
         }
-        let mut step = Step::new(&name, &reference, after, payload);
+        let sha = if name == "pull_request" {
+            &commits.test_merge
+        } else {
+            after
+        };
+        let mut step = Step::new(&name, &reference, sha, payload);
         if name == "push" && self.has_diff {
             step.payload["repository"]["default_branch"] = github["ref_name"].clone();
         }
@@ -194,23 +200,28 @@ pub fn classes(
         .collect()
 }
 
-/// Makes two commits on top of HEAD for each class.
+/// Commits each class on top of HEAD.
 pub fn commit(repo: &Repo, classes: Vec<Vec<Change>>) -> Vec<Commits> {
     let head = repo.id("HEAD");
     let mut script = String::new();
     for (index, changes) in classes.iter().enumerate() {
-        for (branch, parent, absent) in [
+        let (before, after) = (
+            format!("refs/heads/before-{index}"),
+            format!("refs/heads/after-{index}"),
+        );
+        for (branch, parents, absent) in [
             ("before", head.clone(), "added"),
-            ("after", format!("refs/heads/before-{index}"), "deleted"),
+            ("after", before.clone(), "deleted"),
+            ("merge", format!("{before}\nmerge {after}"), "deleted"),
         ] {
-            let _ = write!(
+            let _ = writeln!(
                 script,
-                "commit refs/heads/{branch}-{index}\ncommitter test <test@example.com> 0 +0000\ndata 0\nfrom {parent}\n"
+                "commit refs/heads/{branch}-{index}\ncommitter test <test@example.com> 0 +0000\ndata 0\nfrom {parents}"
             );
             for Change { status, path } in changes {
                 let contents = std::fs::read_to_string(repo.path.join(path)).unwrap_or_default()
                     + "\n# "
-                    + branch;
+                    + absent;
                 let _ = match *status == absent {
                     true => writeln!(script, "D {path}"),
                     false => writeln!(
@@ -234,6 +245,7 @@ pub fn commit(repo: &Repo, classes: Vec<Vec<Change>>) -> Vec<Commits> {
         base_branch: format!("before-{index}"),
         before: id(format!("before-{index}")),
         after: id(format!("after-{index}")),
+        test_merge: id(format!("merge-{index}")),
     };
     classes.into_iter().enumerate().map(commits).collect()
 }
