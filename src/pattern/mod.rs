@@ -3,7 +3,7 @@
 //! Text is parsed into tokens (`syntax`), whose braces are multiplied out into forms (`form`). `meaning` turns a
 //! form into `terms`, which are the states of the `automaton`. The automaton says whether a path matches, what it
 //! captures (`capture`), and whether a pattern looks into a submodule (`inside`). A `set` keeps many patterns quick
-//! by filing them under their leading directories, and by looking plain names up.
+//! by filing them under their leading directories, by looking plain names up, and with a `sieve`.
 
 mod automaton;
 mod capture;
@@ -15,6 +15,7 @@ pub mod matcher;
 mod meaning;
 mod range;
 mod set;
+mod sieve;
 mod syntax;
 mod terms;
 mod trap;

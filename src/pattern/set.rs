@@ -5,8 +5,9 @@ use foldhash::HashMap;
 use globset::{Candidate, GlobBuilder, GlobSet};
 
 use super::Pattern;
-use super::automaton::{Automaton, Reach, State};
+use super::automaton::{Automaton, Reach};
 use super::form::Part;
+use super::sieve::Sieve;
 use super::terms::TooComplex;
 use crate::text::problem::Problem;
 
@@ -25,26 +26,16 @@ struct Directory<'p> {
     /// What remains of each form after this directory, with its pattern's id.
     forms: Vec<(u32, &'p [Part])>,
     /// Built when a path first comes here, so a small change compiles little.
-    compiled: Option<Compiled>,
-    /// The automaton's start for all the forms, built when a submodule first comes here.
-    start_of_all: Option<State>,
+    compiled: Option<Compiled<'p>>,
 }
 
 /// A directory's forms, each with the quickest way to match it.
-struct Compiled {
+struct Compiled<'p> {
     /// These match every path in the directory.
     always: Vec<u32>,
     globs: GlobSet,
     glob_ids: Vec<u32>,
-    others: Others,
-}
-
-/// The forms that are left to the automaton.
-struct Others {
-    start: State,
-    /// Paths come in order, so most are in the same directory as the one before.
-    last_directory: Vec<u8>,
-    after_last_directory: State,
+    others: Sieve<'p>,
 }
 
 impl<'p> PatternSet<'p> {
@@ -127,7 +118,7 @@ impl<'p> PatternSet<'p> {
         }
         let compiled = match &mut directory.compiled {
             Some(compiled) => compiled,
-            absent => absent.insert(Compiled::new(&directory.forms, &mut self.automaton)?),
+            absent => absent.insert(Compiled::new(&directory.forms)?),
         };
         ids.extend(&compiled.always);
         if !compiled.globs.is_empty() {
@@ -136,9 +127,7 @@ impl<'p> PatternSet<'p> {
                 .matches_candidate_into(&Candidate::from_bytes(path), &mut self.scratch);
             ids.extend(self.scratch.iter().map(|&index| compiled.glob_ids[index]));
         }
-        let end = compiled.others.read(&mut self.automaton, path)?;
-        ids.extend(self.automaton.matched(end));
-        Ok(())
+        compiled.others.matches(&mut self.automaton, path, ids)
     }
 
     /// The patterns that could match some path inside the submodule at `path`, in order.
@@ -157,13 +146,12 @@ impl<'p> PatternSet<'p> {
         let mut ids = Vec::new();
         let mut next = Some((ROOT, &as_directory[..]));
         while let Some((index, rest)) = next {
-            let directory = &mut self.directories[index];
-            let start = directory
-                .start_of_all
-                .get_or_insert_with(|| self.automaton.start(&directory.forms));
-            let end = self.automaton.read(*start, rest);
-            let end = end.map_err(|TooComplex| too_complex(path))?;
-            ids.extend(self.automaton.matched_inside(end, reach));
+            for &(id, form) in &self.directories[index].forms {
+                let matches = reaches_inside(&mut self.automaton, form, rest, reach);
+                if matches.map_err(|TooComplex| too_complex(path))? {
+                    ids.push(id);
+                }
+            }
             if rest.is_empty() && reach == Reach::SomePath {
                 ids.extend(self.patterns_below(index));
             }
@@ -190,11 +178,31 @@ impl<'p> PatternSet<'p> {
         if self.automaton.is_bloated() {
             self.automaton = Automaton::new();
             for directory in &mut self.directories {
-                directory.compiled = None;
-                directory.start_of_all = None;
+                if let Some(compiled) = &mut directory.compiled {
+                    compiled.others.forget_states();
+                }
             }
         }
     }
+}
+
+/// Whether the form matches inside the directory, which ends in `/` or is empty.
+fn reaches_inside(
+    automaton: &mut Automaton,
+    form: &[Part],
+    directory: &[u8],
+    reach: Reach,
+) -> Result<bool, TooComplex> {
+    // With `**` in front, a form finds its match below any directory, and none that ends in a plain character
+    // matches every path. That settles the forms of which there can be thousands.
+    match (form, reach) {
+        ([Part::Directories, _, ..], Reach::SomePath) => return Ok(true),
+        ([.., Part::Char(_)], Reach::EveryPath) => return Ok(false),
+        _ => {}
+    }
+    let start = automaton.start(&[(0, form)]);
+    let end = automaton.read(start, directory)?;
+    Ok(!automaton.matched_inside(end, reach).is_empty())
 }
 
 fn too_complex(path: &[u8]) -> Problem {
@@ -205,8 +213,8 @@ fn too_complex(path: &[u8]) -> Problem {
     .help("simplify the patterns that nest or repeat wildcards and groups")
 }
 
-impl Compiled {
-    fn new(forms: &[(u32, &[Part])], automaton: &mut Automaton) -> Result<Self, TooComplex> {
+impl<'p> Compiled<'p> {
+    fn new(forms: &[(u32, &'p [Part])]) -> Result<Self, TooComplex> {
         let mut always = Vec::new();
         let mut globs = Vec::new();
         let mut glob_ids = Vec::new();
@@ -221,35 +229,12 @@ impl Compiled {
                 others.push((id, form));
             }
         }
-        let start = automaton.start(&others);
         Ok(Self {
             always,
             globs: GlobSet::new(globs).map_err(|_| TooComplex)?,
             glob_ids,
-            others: Others {
-                start,
-                last_directory: Vec::new(),
-                after_last_directory: start,
-            },
+            others: Sieve::new(others)?,
         })
-    }
-}
-
-impl Others {
-    fn read(&mut self, automaton: &mut Automaton, path: &[u8]) -> Result<State, TooComplex> {
-        if self.start == State::DEAD {
-            return Ok(State::DEAD);
-        }
-        let name_start = path.rfind_byte(b'/').map_or(0, |slash| slash + 1);
-        let (directory, name) = path.split_at(name_start);
-        if directory.is_empty() {
-            return automaton.read(self.start, name);
-        }
-        if directory != self.last_directory {
-            self.after_last_directory = automaton.read(self.start, directory)?;
-            directory.clone_into(&mut self.last_directory);
-        }
-        automaton.read(self.after_last_directory, name)
     }
 }
 

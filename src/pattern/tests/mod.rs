@@ -197,6 +197,21 @@ fn repeated_groups_do_not_backtrack() {
 }
 
 #[test]
+fn thousands_of_patterns_at_any_depth() {
+    let patterns: Vec<Pattern> = (0..2000)
+        .map(|n| parse(&format!("**/svc{n}/**/*.ts")))
+        .collect();
+    let mut set = PatternSet::new((0..).zip(&patterns));
+    let mut ids = Vec::new();
+    for n in 0..2000 {
+        let path = format!("apps/svc{n}/src/main.ts");
+        set.matches(path.as_bytes(), &mut ids).unwrap();
+        assert_eq!(ids, [n]);
+    }
+    assert_eq!(set.inside_submodule(b"vendor/lib").unwrap().len(), 2000);
+}
+
+#[test]
 fn patterns_past_a_limit_are_refused() {
     let nested = "@(".repeat(17) + &")".repeat(17);
     for text in [
@@ -242,13 +257,13 @@ fn text_of(pieces: &'static [&'static str], most: usize) -> impl Strategy<Value 
 }
 
 proptest! {
-    #![proptest_config(seeded(2000))]
+    #![proptest_config(seeded(500))]
 
-    /// Neither the directory index nor globset changes an answer.
+    /// Neither the directory index, globset nor the sieve changes an answer.
     #[test]
     fn a_set_agrees_with_the_bare_automaton(
         patterns in prop::collection::vec(
-            text_of(&["a", "b", ".", "/", "*", "**", "**/", "**/*.", "?", "{a,b/}", "!(a)", "é", ",", "\\*"], 5), 1..6),
+            text_of(&["a", "b", ".", "/", "*", "**", "**/", "**/*.", "?", "{a,b/}", "!(a)", "é", ",", "\\*"], 5), 1..150),
         path in text_of(&["a", "b", ".", "a/", "b/", "é", ",", "*"], 5),
     ) {
         let patterns: Vec<Pattern> = patterns.iter().filter_map(|text| Pattern::parse(text, Captures::Off).ok()).collect();
