@@ -3,10 +3,14 @@
 use anyhow::Result;
 use foldhash::{HashMap, HashSet};
 use git2::Oid;
+use rayon::prelude::*;
 
 use super::{Comparison, Diff, Error, Repository};
 use crate::change::Change;
 use crate::config::size::{Oversized, SizeCheck, SizeLimit};
+
+/// Fewer files than this are sized sooner than threads are started.
+const FEWEST_IN_PARALLEL: usize = 1000;
 
 /// New contents at a path, whose size is yet to be judged.
 struct Candidate<'a> {
@@ -66,20 +70,16 @@ impl Repository {
             }
         }
 
-        let in_git = candidates
-            .iter()
-            .filter(|candidate| candidate.size_on_disk.is_none());
-        self.fetch_blobs(in_git.map(|candidate| candidate.blob))?;
+        let sizes = self.sizes_of(&candidates)?;
         let base = self.snapshot(comparison.base);
         let mut oversized = Vec::new();
-        for Candidate {
-            change,
-            blob,
-            size_on_disk,
-            commit,
-        } in candidates
-        {
-            let bytes = size_on_disk.map_or_else(|| self.store.size(blob), Ok)?;
+        for (candidate, bytes) in candidates.into_iter().zip(sizes) {
+            let Candidate {
+                change,
+                blob,
+                commit,
+                ..
+            } = candidate;
             if bytes <= limit {
                 continue;
             }
@@ -94,6 +94,25 @@ impl Repository {
             }
         }
         Ok(oversized)
+    }
+
+    fn sizes_of(&self, candidates: &[Candidate]) -> super::Result<Vec<u64>> {
+        let store = &self.store;
+        let at_hand = |candidate: &Candidate| {
+            let packed = || store.packed_size(candidate.blob)?.ok();
+            candidate.size_on_disk.or_else(packed)
+        };
+        let known: Vec<Option<u64>> = if candidates.len() < FEWEST_IN_PARALLEL {
+            candidates.iter().map(at_hand).collect()
+        } else {
+            candidates.par_iter().map(at_hand).collect()
+        };
+        let with_known = || candidates.iter().zip(&known);
+        let unknown = with_known().filter(|(_, size)| size.is_none());
+        self.fetch_blobs(unknown.map(|(candidate, _)| candidate.blob))?;
+        with_known()
+            .map(|(candidate, size)| size.map_or_else(|| store.size(candidate.blob), Ok))
+            .collect()
     }
 
     /// Each commit that `head` has and `base` lacks, with what it brings that none of its parents had.

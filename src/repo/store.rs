@@ -78,8 +78,13 @@ impl Store {
         Ok(Object::new(object.kind(), object.data().to_vec()))
     }
 
+    /// None if no pack has the object. Unlike `size`, it is quick even then.
+    pub fn packed_size(&self, id: Oid) -> Option<Result<u64>> {
+        self.packs.size(id)
+    }
+
     pub fn size(&self, id: Oid) -> Result<u64> {
-        if let Some(packed) = self.packs.size(id) {
+        if let Some(packed) = self.packed_size(id) {
             return packed;
         }
         match self.odb.read_header(id) {
