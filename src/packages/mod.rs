@@ -159,3 +159,6 @@ impl Graph {
         Ok(named)
     }
 }
+
+#[cfg(test)]
+mod tests;

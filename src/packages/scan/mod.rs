@@ -9,7 +9,8 @@ mod reach;
 
 pub use self::aliases::Aliases;
 pub use self::mentions::{Mention, Syntax, mentions};
-use self::{lexer::Language, reach::Reacher};
+pub use self::lexer::Language;
+use self::reach::Reacher;
 use super::graph::{Graph, Node, NodeId, Use, Why, WorkspaceId};
 use super::manifest::Unreadable;
 use super::owners::Owner;
