@@ -12,7 +12,7 @@ use bstr::ByteSlice;
 use foldhash::{HashMap, HashSet};
 
 use crate::change::Change;
-use crate::packages::graph::Graph;
+use crate::packages::graph::{Graph, Member};
 use crate::packages::manifest::{self, Document, Format};
 use crate::packages::scan::{self, Aliases, Mention, Scan, Syntax};
 use crate::packages::{File, Kind, Manifests, Packages, Settings, Side, Tree, Workspace, readers};
@@ -90,11 +90,11 @@ fn read_kinds(
     sides: Sides,
     question: Question,
     cache: &mut Cache,
-    is_also_wanted: impl Fn(&crate::packages::graph::Member) -> bool,
+    is_also_wanted: impl Fn(&Member) -> bool,
 ) -> Result<Packages> {
     let mut tree = sides.tree()?;
     cache.read_manifests(sides, &mut tree, kinds)?;
-    let (mut graph, aliases) = declare(&tree, kinds, cache);
+    let (mut graph, aliases) = declare(&tree, kinds, cache)?;
     let named = graph.apply(settings)?;
 
     let settled = match question {
@@ -114,10 +114,13 @@ fn read_kinds(
     let mut scan = Scan::new(graph, &tree, aliases, settings.scan);
     scan.start_from(wanted, settled);
     cache.run(&mut scan, sides)?;
-    Ok(Packages::new(scan.graph, named))
+    Ok(Packages {
+        graph: scan.graph,
+        named,
+    })
 }
 
-fn declare(tree: &Tree, kinds: &[Kind], cache: &Cache) -> (Graph, Aliases) {
+fn declare(tree: &Tree, kinds: &[Kind], cache: &Cache) -> Result<(Graph, Aliases)> {
     let (mut graph, mut aliases) = (Graph::default(), Aliases::default());
     for &kind in kinds {
         let differs = |file: &File| file.only_in.is_some() && kind.shapes_layout(&file.path);
@@ -129,13 +132,16 @@ fn declare(tree: &Tree, kinds: &[Kind], cache: &Cache) -> (Graph, Aliases) {
                 aliases.add(&manifests);
             }
             let workspaces = readers::read(kind, &manifests);
+            if manifests.has_too_many_edges() {
+                return Err(too_many(&format!("{} edges", manifest::MAX_EDGES)));
+            }
             if workspaces != previous {
                 graph.declare(kind, side, &workspaces, tree);
             }
             previous = workspaces;
         }
     }
-    (graph, aliases)
+    Ok((graph, aliases))
 }
 
 impl<'s> Sides<'s> {
@@ -241,11 +247,7 @@ impl Cache {
             let document = real.and_then(|real| self.documents.get(&(real.entry.id, format)));
             documents.insert(&*file.path, document.unwrap_or(&Document::Link));
         }
-        Manifests {
-            tree,
-            side,
-            documents,
-        }
+        Manifests::new(tree, side, documents)
     }
 
     fn run(&mut self, scan: &mut Scan, sides: Sides) -> Result<()> {

@@ -3,8 +3,9 @@
 use std::collections::BTreeSet;
 
 use foldhash::HashSet;
+use indexmap::IndexSet;
 
-use super::manifest::Unreadable;
+use super::manifest::{Manifests, Unreadable};
 use super::selector::DirectoryPattern;
 use super::{Tree, paths};
 
@@ -32,7 +33,7 @@ pub struct Package {
     pub is_nested: bool,
     /// A Maven parent or aggregator, which holds only the files beside its POM, and its `src/`.
     pub is_aggregator: bool,
-    pub dependencies: Vec<Dependency>,
+    pub dependencies: IndexSet<Dependency>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -81,7 +82,7 @@ impl Package {
 
     pub fn depend_on(&mut self, target: Target, scope: &Scope) {
         let scope = scope.clone();
-        self.dependencies.push(Dependency { target, scope });
+        self.dependencies.insert(Dependency { target, scope });
     }
 }
 
@@ -110,10 +111,7 @@ pub fn group(
         }
         let (members, unreadable) = match members_of(root) {
             Ok(members) => (members, Vec::new()),
-            Err(unreadable) => {
-                let below = directories.iter().filter(|dir| paths::is_within(dir, root));
-                (below.map(ToString::to_string).collect(), vec![unreadable])
-            }
+            Err(unreadable) => (below(directories, root), vec![unreadable]),
         };
         let mut members = BTreeSet::from_iter(members);
         members.insert(root.to_owned());
@@ -130,6 +128,14 @@ pub fn group(
         group.is_nested = paths::ancestors(&group.root).any(is_outer);
     }
     groups
+}
+
+/// Those of the sorted `directories` that are below `root`.
+pub fn below(directories: &[&str], root: &str) -> Vec<String> {
+    let prefix = paths::child(root, "");
+    let rest = &directories[directories.partition_point(|dir| *dir < prefix.as_str())..];
+    let below = rest.iter().take_while(|dir| dir.starts_with(&prefix));
+    below.map(ToString::to_string).collect()
 }
 
 /// The sorted `directories` that member patterns name, directly or through a symlink. A pattern with `!`
@@ -173,7 +179,7 @@ pub fn matching(
 
 /// Adds to `members` whatever `next` finds from each of them, until it finds nothing new.
 pub fn closure(members: Vec<String>, mut next: impl FnMut(&str) -> Vec<String>) -> Vec<String> {
-    let mut found = indexmap::IndexSet::<String>::from_iter(members);
+    let mut found = IndexSet::<String>::from_iter(members);
     let mut position = 0;
     while let Some(member) = found.get_index(position) {
         let more = next(member);
@@ -184,6 +190,16 @@ pub fn closure(members: Vec<String>, mut next: impl FnMut(&str) -> Vec<String>) 
 }
 
 impl Workspace {
+    /// False once the manifests have declared too many edges, and reading should stop.
+    #[must_use]
+    pub fn add(&mut self, package: Package, manifests: &Manifests) -> bool {
+        manifests
+            .edges
+            .update(|edges| edges + package.dependencies.len());
+        self.packages.push(package);
+        !manifests.has_too_many_edges()
+    }
+
     /// `names` are those of the workspace's own files in its root.
     pub fn new(group: &Group, names: &[&str]) -> Self {
         Self {

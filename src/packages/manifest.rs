@@ -1,6 +1,6 @@
 //! Manifests and settings, parsed. They come from a fork, so each parser is bounded.
 
-use std::collections::BTreeMap;
+use std::{cell::Cell, collections::BTreeMap};
 
 use bstr::ByteSlice;
 use encoding_rs::UTF_8;
@@ -14,6 +14,7 @@ use crate::text::problem::{Problem, Source};
 use crate::text::yaml;
 
 pub const MAX_BYTES: u64 = 4 << 20;
+pub const MAX_EDGES: usize = 1_000_000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Format {
@@ -97,9 +98,24 @@ pub struct Manifests<'a> {
     pub tree: &'a Tree<'a>,
     pub side: Side,
     pub documents: BTreeMap<&'a str, &'a Document>,
+    /// How many edges have been read from them. A few wildcards can make very many.
+    pub(super) edges: Cell<usize>,
 }
 
 impl<'a> Manifests<'a> {
+    pub fn new(tree: &'a Tree<'a>, side: Side, documents: BTreeMap<&'a str, &'a Document>) -> Self {
+        Self {
+            tree,
+            side,
+            documents,
+            edges: Cell::new(0),
+        }
+    }
+
+    pub fn has_too_many_edges(&self) -> bool {
+        self.edges.get() > MAX_EDGES
+    }
+
     /// The directories that hold a file of this name.
     pub fn directories_with(&self, name: &str) -> impl Iterator<Item = &'a str> {
         self.documents

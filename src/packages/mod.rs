@@ -56,12 +56,6 @@ pub struct Packages {
     pub named: Vec<Vec<PackageId>>,
 }
 
-impl Packages {
-    pub fn new(graph: Graph, named: Vec<Vec<PackageId>>) -> Self {
-        Self { graph, named }
-    }
-}
-
 impl Default for Settings {
     fn default() -> Self {
         Self {

@@ -31,23 +31,27 @@ fn source() -> impl Strategy<Value = String> {
 
 /// What manifests write where a name, a path, a pattern or a specifier is due.
 fn value() -> impl Strategy<Value = String> {
-    text_of("a|b|.|..|/|*|**|!|{|}|[|]|(|@|>|:|;|#|,| |é|$|${|${a}|${b}|workspace:|file:|npm:|patch:|-e ")
+    text_of(
+        "a|b|.|..|/|*|**|!|{|}|[|]|(|@|>|:|;|#|,| |é|$|${|${a}|${b}|workspace:|file:|npm:|patch:|-e ",
+    )
 }
 
 /// Reads the files as one kind, and checks that no edge leaves the repository.
 fn read(kind: Kind, files: &[(&str, String)]) {
-    let parse = |(path, text): &(&str, String)| Document::parse(kind.format_of(path).unwrap(), text.as_bytes());
+    let parse = |(path, text): &(&str, String)| {
+        Document::parse(kind.format_of(path).unwrap(), text.as_bytes())
+    };
     let documents: Vec<Document> = files.iter().map(parse).collect();
     let tree = Tree::new(&[], None);
-    let manifests = Manifests {
-        tree: &tree,
-        side: Side::Head,
-        documents: BTreeMap::from_iter(files.iter().map(|(path, _)| *path).zip(&documents)),
-    };
+    let by_path = BTreeMap::from_iter(files.iter().map(|(path, _)| *path).zip(&documents));
+    let manifests = Manifests::new(&tree, Side::Head, by_path);
     let workspaces = readers::read(kind, &manifests);
     for package in workspaces.iter().flat_map(|workspace| &workspace.packages) {
         for path in package.dependencies.iter().map(|it| it.target.path()) {
-            assert!(!path.starts_with('/') && !paths::has_segment(path, ".."), "{path}");
+            assert!(
+                !path.starts_with('/') && !paths::has_segment(path, ".."),
+                "{path}"
+            );
         }
     }
     Aliases::default().add(&manifests);

@@ -148,7 +148,9 @@ fn workspace(manifests: &Manifests, group: &Group) -> Workspace {
                 package.depend_on(Target::Path(path), &Scope::Build);
             }
         }
-        workspace.packages.push(package);
+        if !workspace.add(package, manifests) {
+            break;
+        }
     }
     workspace
 }

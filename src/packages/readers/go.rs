@@ -84,7 +84,7 @@ fn workspaces(manifests: &Manifests, modules: &Modules) -> Vec<Workspace> {
         members.retain(|dir| modules.contains_key(dir));
         members.sort_unstable();
         members.dedup();
-        let mut workspace = workspace(root, &members, &work, modules);
+        let mut workspace = workspace(manifests, root, &members, &work, modules);
         // The modules of a workspace choose their dependencies' versions together.
         for dir in &members {
             workspace
@@ -96,7 +96,7 @@ fn workspaces(manifests: &Manifests, modules: &Modules) -> Vec<Workspace> {
         used.extend(members.into_iter().map(str::to_owned));
     }
     for dir in modules.keys().filter(|dir| !used.contains(**dir)) {
-        let mut workspace = workspace(dir, &[dir], &Directives::default(), modules);
+        let mut workspace = workspace(manifests, dir, &[dir], &Directives::default(), modules);
         workspace
             .files
             .extend(["go.mod", "go.sum", "vendor"].map(|name| child(dir, name)));
@@ -112,7 +112,13 @@ fn workspaces(manifests: &Manifests, modules: &Modules) -> Vec<Workspace> {
     workspaces
 }
 
-fn workspace(root: &str, members: &[&str], work: &Directives, modules: &Modules) -> Workspace {
+fn workspace(
+    manifests: &Manifests,
+    root: &str,
+    members: &[&str],
+    work: &Directives,
+    modules: &Modules,
+) -> Workspace {
     let mut local: BTreeMap<&str, BTreeSet<&str>> = BTreeMap::new();
     let members_replace = members.iter().flat_map(|dir| &modules[dir].replaces);
     for (name, dir) in members_replace.chain(&work.replaces) {
@@ -150,7 +156,9 @@ fn workspace(root: &str, members: &[&str], work: &Directives, modules: &Modules)
         for target in layout::closure(required_by(dir), beneath) {
             package.depend_on(Target::Package(target), &Scope::Build);
         }
-        workspace.packages.push(package);
+        if !workspace.add(package, manifests) {
+            break;
+        }
     }
     for (name, directories) in local {
         let imports = directories

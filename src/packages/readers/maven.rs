@@ -48,8 +48,7 @@ pub fn read(manifests: &Manifests) -> Vec<Workspace> {
         for path in layout::closure(vec![child(root, MANIFEST)], modules_of) {
             let dir = directory_of(&path).to_owned();
             if manifests.failure(&path).is_some() {
-                let below = directories.iter().filter(|it| paths::is_within(it, &dir));
-                members.extend(below.map(ToString::to_string));
+                members.extend(layout::below(&directories, &dir));
             }
             poms_in.entry(dir.clone()).or_default().insert(path);
             members.push(dir);
@@ -75,7 +74,9 @@ pub fn read(manifests: &Manifests) -> Vec<Workspace> {
             workspace.unreadable.extend(reader.failure(path));
             let mut package = reader.package(path, &group.root, [&outer, &own]);
             package.is_nested = group.is_nested;
-            workspace.packages.push(package);
+            if !workspace.add(package, manifests) {
+                break;
+            }
         }
         workspace
     };

@@ -1,6 +1,7 @@
 //! Workspaces of npm, pnpm, Yarn and Bun.
 
 use foldhash::HashMap;
+use indexmap::IndexSet;
 use serde_json::Value as Json;
 
 use crate::packages::layout::{self, Group, Package, Scope, Target, Workspace};
@@ -156,7 +157,9 @@ fn workspace(manifests: &Manifests, group: &Group) -> Workspace {
         for target in targets {
             package.depend_on(target, &Scope::Build);
         }
-        workspace.packages.push(package);
+        if !workspace.add(package, manifests) {
+            break;
+        }
     }
     workspace
 }
@@ -187,7 +190,7 @@ fn root_tools<'a>(
 struct Resolver<'a> {
     members: HashMap<&'a str, Vec<&'a str>>,
     /// What else a dependency of this name brings in, by overrides, catalogs and package extensions.
-    added: HashMap<&'a str, Vec<Target>>,
+    added: HashMap<&'a str, IndexSet<Target>>,
     /// Patches and outside code that the root's settings put beneath any package.
     files: Vec<String>,
 }

@@ -130,7 +130,9 @@ fn workspace(manifests: &Manifests, group: &Group) -> Workspace {
                 }
             }
         }
-        workspace.packages.push(package);
+        if !workspace.add(package, manifests) {
+            break;
+        }
         let modules = modules(manifests, dir, &group.members).into_iter();
         workspace
             .imports

@@ -8,8 +8,8 @@ mod mentions;
 mod reach;
 
 pub use self::aliases::Aliases;
-pub use self::mentions::{Mention, Syntax, mentions};
 pub use self::lexer::Language;
+pub use self::mentions::{Mention, Syntax, mentions};
 use self::reach::Reacher;
 use super::graph::{Graph, Node, NodeId, Use, Why, WorkspaceId};
 use super::manifest::Unreadable;
