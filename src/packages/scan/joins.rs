@@ -8,47 +8,19 @@ use super::mentions::Mention;
 const LONGEST_PATH: usize = 1024;
 
 /// Words that join two parts of a path, or that may stand between them.
-const JOINING: [&str; 17] = [
-    "join",
-    "Join",
-    "joinpath",
-    "resolve",
-    "push",
-    "get",
-    "of",
-    "File",
-    "Path",
-    "separator",
-    "os",
-    "sep",
-    "unwrap",
-    "expect",
-    "absolute",
-    "canonicalize",
-    "__file__",
-];
-const CLIMBING: [&str; 7] = [
-    "parent",
-    "parents",
-    "getParent",
-    "getParentFile",
-    "dirname",
-    "Dir",
-    "ancestors",
-];
+fn joins(word: &[u8]) -> bool {
+ matches!(word, b"join" | b"Join" | b"joinpath" | b"resolve" | b"push" | b"get" | b"of" | b"File" | b"Path" | b"separator" | b"os" | b"sep" | b"unwrap" | b"expect" | b"absolute" | b"canonicalize" | b"__file__")
+}
+
+fn climbs(word: &[u8]) -> bool {
+ matches!(word, b"parent" | b"parents" | b"getParent" | b"getParentFile" | b"dirname" | b"Dir" | b"ancestors")
+}
+
 /// Words by which code learns where it is. Without one, `parent` is likely not about directories.
-const LOCATING: [&str; 10] = [
-    "__file__",
-    "__dirname",
-    "__filename",
-    "meta",
-    "CARGO_MANIFEST_DIR",
-    "current_dir",
-    "Caller",
-    "Getwd",
-    "cwd",
-    "user.dir",
-];
+fn locates(word: &[u8]) -> bool {
+ matches!(word, b"__file__" | b"__dirname" | b"__filename" | b"meta" | b"CARGO_MANIFEST_DIR" | b"current_dir" | b"Caller" | b"Getwd" | b"cwd" | b"user.dir")
+}
+
 
 #[derive(Clone, Copy, PartialEq)]
 enum Start {
@@ -72,16 +44,16 @@ impl Joiner {
         match token {
             Token::Text(_) if matches!(recent, [.., Token::Word(b"expect"), _]) => {}
             Token::Text(text) if text.len() <= LONGEST_PATH && !text.contains(&b'\n') => {
-                self.knows_location |= is_among(text, &LOCATING);
+                self.knows_location |= locates(text);
                 self.text(text, recent);
             }
             Token::Word(word) => {
-                self.knows_location |= is_among(word, &LOCATING);
-                if is_among(word, &CLIMBING) {
+                self.knows_location |= locates(word);
+                if climbs(word) {
                     self.start(Start::Climbed, String::new());
                 } else if self.current.is_some()
                     && !word[0].is_ascii_digit()
-                    && !is_among(word, &JOINING)
+                    && !joins(word)
                 {
                     self.end();
                 }
@@ -92,10 +64,7 @@ impl Joiner {
     }
 
     fn text(&mut self, text: &[u8], recent: &[Token; 4]) {
-        let is_relative = text == b".."
-            || text.contains_str("./")
-            || text.contains_str("..\\")
-            || text.ends_with(b"/..");
+        let is_relative = text == b".." || text.ends_with(b"/..") || text.windows(2).any(|pair| matches!(pair, b"./" | b".\\"));
         let is_plain = !text.contains(&b' ');
         if let Some((start, path)) = &mut self.current
             && is_plain
@@ -151,10 +120,6 @@ impl Joiner {
     }
 }
 
-fn is_among(word: &[u8], words: &[&str]) -> bool {
-    words.iter().any(|known| known.as_bytes() == word)
-}
-
 fn only_climbs(path: &str) -> bool {
     path.bytes().all(|byte| b"./\\".contains(&byte))
 }
@@ -163,7 +128,7 @@ fn only_climbs(path: &str) -> bool {
 fn follows_variable(recent: &[Token; 4]) -> bool {
     use Token::{Symbol, Word};
     match recent {
-        [Word(function), Symbol(b'('), Word(_), Symbol(b',')] => is_among(function, &JOINING),
+        [Word(function), Symbol(b'('), Word(_), Symbol(b',')] => joins(function),
         [
             _,
             Symbol(b'.'),

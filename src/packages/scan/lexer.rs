@@ -77,7 +77,7 @@ impl<'s> Lexer<'s> {
         let has_long_strings = matches!(self.language, Language::Python | Language::Braces);
         if has_long_strings && self.rest.starts_with(&[quote; 2]) {
             self.advance(2);
-            self.take_escaped(|rest| rest.starts_with(&[quote; 3]));
+            self.take_escaped(|rest| rest[0] == quote && rest.starts_with(&[quote; 3]));
             self.advance(2);
             // Documentation or data, and no path.
             return Token::Symbol(quote);
@@ -88,7 +88,7 @@ impl<'s> Lexer<'s> {
     }
 
     fn template(&mut self) -> Token<'s> {
-        let (text, end) = self.take_escaped(|rest| rest[0] == b'`' || rest.starts_with(b"${"));
+        let (text, end) = self.take_escaped(|rest| rest[0] == b'`' || matches!(rest, [b'$', b'{', ..]));
         if end == Some(b'$') {
             self.advance(1);
             self.templates.push(0);
@@ -194,7 +194,7 @@ impl<'s> Iterator for Lexer<'s> {
         let is_python = self.language == Language::Python;
         loop {
             self.rest = self.rest.trim_ascii_start();
-            if !is_python && self.rest.starts_with(b"/*") && self.skip_block_comment() {
+            if !is_python && matches!(self.rest, [b'/', b'*', ..]) && self.skip_block_comment() {
                 continue;
             }
             let token = match *self.rest {
