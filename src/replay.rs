@@ -5,6 +5,7 @@ use foldhash::HashMap;
 use indexmap::{IndexMap, IndexSet};
 use serde::Serialize;
 
+use crate::packages::Packages;
 use crate::plan::{Changes, Facts, Plan, PlanError, Planner};
 
 /// Bounds the search for what forced everything in a sweeping commit.
@@ -67,8 +68,7 @@ impl<'c> Replayer<'c> {
         against: Option<Planner<'c>>,
         facts: Facts,
     ) -> Result<Self, PlanError> {
-        let changes = Changes::Unknown("this is the run to compare with");
-        let everything = Selection::of(&planner.plan(Facts { changes, ..facts })?);
+        let everything = Selection::of_full_run(&mut planner, facts)?;
 
         // Each job is listed above its rows, whether or not it ever runs.
         let mut labels_of: HashMap<&str, Vec<&String>> = HashMap::default();
@@ -97,7 +97,18 @@ impl<'c> Replayer<'c> {
         })
     }
 
-    pub fn add(&mut self, commit: &str, subject: &str, facts: Facts) -> Result<(), PlanError> {
+    /// `old_packages` is the graph for the older config's entries.
+    pub fn add(
+        &mut self,
+        commit: &str,
+        subject: &str,
+        facts: Facts,
+        old_packages: Option<&Packages>,
+    ) -> Result<(), PlanError> {
+        if facts.packages.is_some() {
+            // Each commit has its own packages, and so its own full run.
+            self.everything = Selection::of_full_run(&mut self.planner, facts)?;
+        }
         let selected = Selection::of(&self.planner.plan(facts)?);
         self.count(&selected);
         if selected.contains(&self.everything) {
@@ -105,7 +116,10 @@ impl<'c> Replayer<'c> {
             self.blame(facts)?;
         }
         if let (Some(old), Some(skipped)) = (&mut self.against, &mut self.replay.skipped) {
-            let jobs = selected.lacks_of(&Selection::of(&old.plan(facts)?));
+            let jobs = selected.lacks_of(&Selection::of(&old.plan(Facts {
+                packages: old_packages,
+                ..facts
+            })?));
             if !jobs.is_empty() {
                 skipped.push(Skipped {
                     commit: commit.to_owned(),
@@ -175,6 +189,11 @@ impl<'c> Replayer<'c> {
 }
 
 impl Selection {
+    fn of_full_run(planner: &mut Planner, facts: Facts) -> Result<Self, PlanError> {
+        let changes = Changes::Unknown("this is the run to compare with");
+        Ok(Self::of(&planner.plan(Facts { changes, ..facts })?))
+    }
+
     fn of(plan: &Plan) -> Self {
         let config = plan.config;
         let mut selection = Self::default();

@@ -6,6 +6,7 @@ use super::routing::{self, Routing};
 use super::workspace::Workspace;
 use crate::check::Inputs;
 use crate::commands::{self, Exit};
+use crate::gather::Graphs;
 use crate::gather::definitions::{self, Which};
 use crate::render::console::Console;
 use crate::workflow::Definitions;
@@ -18,10 +19,12 @@ pub fn run(workspace: &Workspace, console: &Console) -> Result<Exit> {
         Some(_) => (Vec::new(), Definitions::default()),
         None => (files, definitions::read(&snapshot, Which::All)?),
     };
+    let graphs = Graphs::new(&config, &snapshot);
     let inputs = Inputs {
         config: &config,
         config_files: &config_files,
         files: snapshot.entries()?,
+        packages: graphs.of_head()?,
         definitions: &definitions,
         workflows: &[],
     };

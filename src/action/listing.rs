@@ -1,11 +1,11 @@
 //! Which files each filter's count and list hold.
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use itertools::Itertools;
 
+use crate::gather::{self, Graphs};
 use crate::index::FilterId;
 use crate::plan::{Plan, Planner, Tracked};
-use crate::repo::Snapshot;
 
 /// The changes, and in a full run the tracked files as well.
 pub struct Listing<'a> {
@@ -17,7 +17,7 @@ impl<'a> Listing<'a> {
     pub fn new<'c: 'a>(
         plan: &'a Plan,
         planner: &'a mut Planner<'c>,
-        snapshot: &'c Snapshot,
+        graphs: &'c Graphs,
     ) -> Result<Self> {
         if plan.full.is_none() || plan.config.filters.is_empty() {
             return Ok(Self {
@@ -25,12 +25,10 @@ impl<'a> Listing<'a> {
                 tracked: None,
             });
         }
-        let files = snapshot
-            .entries()
-            .context("a full run lists every tracked file, and those cannot be read")?;
+        let failure = "a full run lists every tracked file, and those cannot be read";
         Ok(Self {
             plan,
-            tracked: Some(planner.track(files)?),
+            tracked: Some(gather::track(planner, graphs, failure)?),
         })
     }
 

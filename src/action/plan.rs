@@ -8,7 +8,7 @@ use super::publish::{Lists, Publication};
 use super::routing::{self, Routing};
 use super::workspace::{Subject, Workspace};
 use crate::commands::{Exit, plan::Run};
-use crate::gather::{self, definitions::Which};
+use crate::gather::{self, Graphs, definitions::Which};
 use crate::plan::{OwnFiles, Planner};
 use crate::render::console::Console;
 use crate::render::outputs::Outputs;
@@ -47,11 +47,15 @@ pub fn run(workspace: &Workspace, outputs: Outputs, console: &Console) -> Result
     }
 
     let trigger = workspace.trigger();
-    let compared = or_from_the_api(
+    let mut compared = or_from_the_api(
         workspace,
         &trigger,
         repository.compare(&trigger, &routing.config)?,
     );
+    let snapshot = trigger.snapshot(repository);
+    let graphs = Graphs::new(&routing.config, &snapshot);
+    let base = compared.base().map(|base| repository.snapshot(base));
+    let packages = graphs.for_plan(base.as_ref(), &mut compared)?;
     match (&compared, on_no_diff) {
         (Compared::NoDiff(no_diff), OnNoDiff::Fail) => {
             let problem = Problem::new(format!("there is no diff: {}", no_diff.reason()));
@@ -70,7 +74,8 @@ pub fn run(workspace: &Workspace, outputs: Outputs, console: &Console) -> Result
         repository,
         trigger: &trigger,
         compared: &compared,
-        snapshot: &trigger.snapshot(repository),
+        graphs: &graphs,
+        packages: packages.as_ref(),
         own_files: &own_files(workspace, &routing),
         github: &workspace.event.context,
     };
@@ -84,7 +89,7 @@ pub fn run(workspace: &Workspace, outputs: Outputs, console: &Console) -> Result
     }
 
     let (plan, object) = run.plan(&mut planner)?;
-    let listing = match Listing::new(&plan, &mut planner, run.snapshot) {
+    let listing = match Listing::new(&plan, &mut planner, run.graphs) {
         Err(_) if !lists.are_wanted() => None,
         listing => Some(listing?),
     };
@@ -144,9 +149,17 @@ fn failed_tests<'a>(
     planner: &mut Planner<'a>,
 ) -> Result<Vec<Problem>> {
     let config = planner.config;
+    if config.tests.is_empty() {
+        return Ok(Vec::new());
+    }
+    let packages = match run.graphs.for_tests() {
+        // The run is full already, so the routing that the tests are about is not in use.
+        Err(_) if matches!(run.compared, Compared::NoDiff(_)) => return Ok(Vec::new()),
+        packages => packages?,
+    };
     let mut with = |own_files: &OwnFiles| {
-        gather::with_tracked_files(planner, run.snapshot, |planner| {
-            planner.failed_tests(own_files)
+        gather::with_tracked_files(planner, run.graphs, |planner| {
+            planner.failed_tests(own_files, packages.as_ref())
         })
     };
     let failures = with(run.own_files)?;

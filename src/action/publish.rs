@@ -80,6 +80,7 @@ impl Publication<'_> {
                 .hashes
                 .get(&plan.config.filters[filter].name)
                 .map(|hash| hash.clone().into_bytes()),
+            Output::Packages(filter) => plan.packages_of(filter).as_ref().map(json).transpose()?,
             Output::Composed(output) => Some(json(&plan.variables.outputs[output])?),
             Output::Run(job) => object.run.get(job_name(job)).map(json).transpose()?,
             Output::Matrix(job) => object.matrix.get(job_name(job)).map(json).transpose()?,

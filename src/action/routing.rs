@@ -69,7 +69,7 @@ fn allowed_paths(input: &str) -> Result<Paths, Problem> {
         || input.starts_with("- ")
         || input.starts_with('[') && input.ends_with(']')
     {
-        return reader.read(&yaml::parse(&source)?);
+        return reader.read_patterns(&yaml::parse(&source)?);
     }
     let entries = source
         .entries()
@@ -77,6 +77,7 @@ fn allowed_paths(input: &str) -> Result<Paths, Problem> {
         .collect::<Result<_, _>>()?;
     Ok(Paths {
         quantifier: Quantifier::Config,
+        packages: Vec::new(),
         rules: vec![Rule {
             statuses: None,
             entries,

@@ -1,4 +1,4 @@
-//! A pattern matches no tracked file.
+//! A pattern matches no tracked file, or names no package.
 
 use bstr::ByteSlice;
 
@@ -17,6 +17,9 @@ pub fn check(subject: &Subject) -> Vec<Problem> {
                 .problem(format!("`{body}` matches no tracked file"));
             problems.push(problem.help(likely_fix(body, subject.tracked.matches.subjects)));
         }
+    }
+    if let Some(packages) = subject.tracked.matches.packages {
+        problems.extend(packages.dead_patterns(&subject.config.packages));
     }
     problems
 }

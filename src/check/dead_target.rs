@@ -43,9 +43,9 @@ fn names_a_row(subject: &Subject, target: &Target, row_names: &mut RowNames) -> 
         let names = row_names.entry(id).or_insert_with(|| {
             let mut names = IndexSet::new();
             for value in subject.tracked.values(filter) {
-                for (position, row) in job.rows.iter().enumerate() {
+                for position in 0..job.rows.len() {
                     names.extend(
-                        RowPlan::new(value, position, row)
+                        RowPlan::new(value, position, job)
                             .names()
                             .map(str::to_owned),
                     );

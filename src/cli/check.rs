@@ -8,6 +8,7 @@ use super::local::{ConfigArg, Local};
 use crate::check::Inputs;
 use crate::commands::{self, Exit};
 use crate::gather;
+use crate::gather::Graphs;
 use crate::render::console::Console;
 
 #[derive(clap::Args)]
@@ -34,10 +35,12 @@ pub fn run(args: &Args, console: &Console) -> Result<Exit> {
     }
     let workflows: Vec<String> = named.iter().map(|(name, _)| name.clone()).collect();
     let index = local.repository.index();
+    let graphs = Graphs::new(&config, &index);
     let inputs = Inputs {
         config: &config,
         config_files: &config_files,
         files: index.entries()?,
+        packages: graphs.of_head()?,
         definitions: &gather::definitions::read_from_disk(&local.root, named),
         workflows: &workflows,
     };

@@ -12,7 +12,7 @@ use crate::check::{self, Findings, Inputs, Subject};
 use crate::commands::Exit;
 use crate::config::{Config, DEFAULT_PATH};
 use crate::files;
-use crate::gather::{self, definitions};
+use crate::gather::{self, Graphs, definitions};
 use crate::init::{self, FileChange, Project, SetUp};
 use crate::packages::Kind;
 use crate::plan::{Changes, Facts, OwnFiles};
@@ -140,10 +140,12 @@ struct Future<'a> {
 impl Future<'_> {
     fn check(&self) -> Result<Findings> {
         let index = self.local.repository.index();
+        let graphs = Graphs::new(self.config, &index);
         let inputs = Inputs {
             config: self.config,
             config_files: self.config_files,
             files: index.entries()?,
+            packages: graphs.of_head()?,
             definitions: &self.definitions,
             workflows: &[],
         };
@@ -153,6 +155,7 @@ impl Future<'_> {
     fn replay(&self, console: &Console) -> Result<Replay> {
         let facts = Facts {
             changes: Changes::Known(&[]),
+            packages: None,
             own_files: &OwnFiles::of_all_workflows(
                 self.config,
                 self.config_files,

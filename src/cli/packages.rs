@@ -4,6 +4,7 @@ use anyhow::Result;
 
 use super::local::{ConfigArg, Local};
 use crate::commands::Exit;
+use crate::config::DEFAULT_PATHS;
 use crate::gather;
 use crate::packages::graph::PackageId;
 use crate::packages::impact::Along;
@@ -41,7 +42,15 @@ fn kind(name: &str) -> Result<Kind, String> {
 pub fn run(args: &Args, console: &Console) -> Result<Exit> {
     let local = Local::open()?;
     local.checkout()?;
-    let settings = Settings::default();
+    let has_config = args.config.config.is_some()
+        || DEFAULT_PATHS
+            .iter()
+            .any(|path| local.root.join(path).exists());
+    let settings = if has_config {
+        local.config(&args.config)?.0.packages
+    } else {
+        Settings::default()
+    };
     let snapshot = match &args.head {
         Some(revision) => local.repository.snapshot(local.resolve(revision)?),
         None => local.repository.working_tree(Untracked::Included),
@@ -58,7 +67,7 @@ pub fn run(args: &Args, console: &Console) -> Result<Exit> {
     let graph = &packages.graph;
     let all = || 0..graph.packages.len();
     let mut wanted: Vec<PackageId> = all().filter(|&id| !graph.packages[id].is_nested).collect();
-    wanted.extend(packages.named.iter().flatten());
+    wanted.extend(packages.named_by(0..settings.selectors.len()));
     let needed = graph.needed_by(&wanted, Along::All);
     let declared = graph.needed_by(&wanted, Along::Claiming);
     let mut shown: Vec<PackageId> = all()

@@ -7,8 +7,10 @@ use indicatif::ProgressBar;
 
 use super::local::{ConfigArg, Local};
 use super::stand_in::{self, ContextArgs};
+use crate::change::Change;
 use crate::commands::Exit;
 use crate::config::Config;
+use crate::gather::packages::{self, Cache, Question, Sides};
 use crate::plan::{Changes, Facts, Planner};
 use crate::render::{self, console::Console};
 use crate::replay::{Replay, Replayer};
@@ -44,6 +46,7 @@ pub fn run(args: &Args, console: &Console) -> Result<Exit> {
     stand_in::warn_of_gaps(&config, &github, console);
     let facts = Facts {
         changes: Changes::Known(&[]),
+        packages: None,
         own_files: &local.own_files(&config, &config_files),
         github: &github,
     };
@@ -67,12 +70,40 @@ pub fn over_history(
     let snapshot = repository.snapshot(head);
     let planner_of = |config| -> Result<Planner> {
         let mut planner = Planner::new(config);
-        if config.jobs.iter().any(|job| job.each.is_some()) {
-            planner.track(snapshot.entries()?)?;
+        if config
+            .jobs
+            .iter()
+            .any(|job| job.each.is_some() && !job.is_per_package)
+        {
+            planner.track(snapshot.entries()?, None)?;
         }
         Ok(planner)
     };
-    let mut replayer = Replayer::new(planner_of(config)?, old.map(planner_of).transpose()?, facts)?;
+    let mut cache = Cache::default();
+    let mut graph_of = |config: &Config, sides: Sides, changes: &[Change]| {
+        packages::read(
+            &config.packages,
+            sides,
+            Question::About(changes),
+            &mut cache,
+        )
+    };
+    let sides = Sides {
+        head: &snapshot,
+        base: None,
+    };
+    let at_head = graph_of(config, sides, &[])?;
+    let at_head = Facts {
+        packages: at_head.as_ref(),
+        ..facts
+    };
+    let mut replayer = Replayer::new(
+        planner_of(config)?,
+        old.map(planner_of).transpose()?,
+        at_head,
+    )?;
+    // Each commit's base is the next one's head, so a tree is listed once.
+    let mut after = repository.snapshot(head);
 
     // Drawn only when standard error is a terminal.
     let progress = ProgressBar::new(commits);
@@ -90,12 +121,33 @@ pub fn over_history(
                 break;
             }
         };
-        let changes = Changes::Known(&diff.changes);
+        let before = commit
+            .parents
+            .first()
+            .map(|&parent| repository.snapshot(parent));
+        let sides = Sides {
+            head: &after,
+            base: before.as_ref(),
+        };
+        let packages = graph_of(config, sides, &diff.changes)?;
+        let old_packages = old
+            .map(|old| graph_of(old, sides, &diff.changes))
+            .transpose()?
+            .flatten();
+        let facts = Facts {
+            changes: Changes::Known(&diff.changes),
+            packages: packages.as_ref(),
+            ..facts
+        };
         replayer.add(
             &commit.id.to_string(),
             &commit.subject,
-            Facts { changes, ..facts },
+            facts,
+            old_packages.as_ref(),
         )?;
+        if let Some(before) = before {
+            after = before;
+        }
         progress.inc(1);
     }
     progress.finish_and_clear();

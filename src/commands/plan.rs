@@ -5,18 +5,20 @@ use serde_json::Value as Json;
 
 use super::Exit;
 use crate::config::size::SizeCheck;
-use crate::gather;
+use crate::gather::{self, Graphs};
+use crate::packages::Packages;
 use crate::plan::{Changes, Facts, OwnFiles, Plan, PlanObject, Planner};
 use crate::render::{self, console::Console};
-use crate::repo::{Compared, ListSource, Repository, Snapshot, Trigger};
+use crate::repo::{Compared, ListSource, Repository, Trigger};
 use crate::text::prose::Prose;
 
 pub struct Run<'a> {
     pub repository: &'a Repository,
     pub trigger: &'a Trigger<'a>,
     pub compared: &'a Compared,
-    /// The files under test.
-    pub snapshot: &'a Snapshot<'a>,
+    pub graphs: &'a Graphs<'a>,
+    /// The graph that routes these changes.
+    pub packages: Option<&'a Packages>,
     pub own_files: &'a OwnFiles,
     /// The `github` context.
     pub github: &'a Json,
@@ -31,12 +33,12 @@ impl<'a> Run<'a> {
         };
         let facts = Facts {
             changes,
+            packages: self.packages,
             own_files: self.own_files,
             github: self.github,
         };
-        let hashes = gather::hashes(planner, self.snapshot)?;
-        let plan =
-            gather::with_tracked_files(planner, self.snapshot, |planner| planner.plan(facts))?;
+        let hashes = gather::hashes(planner, self.graphs)?;
+        let plan = gather::with_tracked_files(planner, self.graphs, |planner| planner.plan(facts))?;
 
         let mut object = plan.to_object(&hashes);
         let mut head = self.trigger.head.clone().ok();
@@ -57,6 +59,9 @@ impl<'a> Run<'a> {
         description: Option<Prose>,
         console: &Console,
     ) -> Result<Exit> {
+        for warning in plan.package_warnings() {
+            console.warning(&warning);
+        }
         let size = &plan.config.size;
         let size_check = match self.compared {
             _ if size.bytes.is_none() || !self.trigger.is_before_merge() => SizeCheck::NotApplicable,

@@ -29,6 +29,9 @@ pub struct ConfigFile {
     )]
     #[serde(deserialize_with = "or_empty")]
     pub jobs: Entries<Located<Shape<JobEntry>>>,
+    /// Settings for the package graph, which entries such as `cargo: 'crates/*'` route by.
+    #[serde(deserialize_with = "or_empty")]
+    pub packages: PackagesEntry,
     /// A condition that forces a full run.
     #[cfg_attr(test, schemars(with = "schema::Condition"))]
     pub full: Option<Node>,
@@ -75,7 +78,7 @@ pub struct JobEntry {
     /// Rows for `strategy.matrix`. Routes name a row by its `id`, its `if` selects or excludes it, and its `only-if` blocks it.
     #[cfg_attr(test, schemars(with = "Vec<schema::Named<serde_json::Value>>"))]
     pub matrix: Option<Node>,
-    /// A filter with captures: one row for each captured value.
+    /// A filter with captures or package entries: one row for each captured value, or for each package.
     #[cfg_attr(test, schemars(with = "String"))]
     pub each: Option<Located<String>>,
     /// Deals the selected values of `each` into at most this many rows, whose captured fields are lists.
@@ -123,6 +126,21 @@ pub struct TestEntry {
     #[serde(default)]
     #[cfg_attr(test, schemars(with = "schema::Named<serde_json::Value>"))]
     pub github: Node,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub struct PackagesEntry {
+    /// For a package's directory: the files and packages that it needs, and that no manifest or source shows.
+    #[cfg_attr(test, schemars(with = "schema::Named<schema::Paths>"))]
+    #[serde(deserialize_with = "or_empty")]
+    pub inputs: Entries<Node>,
+    /// Paths that affect no package.
+    #[cfg_attr(test, schemars(with = "schema::Paths"))]
+    pub ignore: Node,
+    /// With `false`, sources are not searched for the paths and imports that no manifest declares.
+    pub scan: Option<bool>,
 }
 
 /// A section whose entries are all commented out is an empty one.

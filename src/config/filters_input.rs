@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::reader::read_filters;
 use super::{Config, Filter, PathsReader, Policies};
+use crate::packages::Settings;
 use crate::pattern::Quantifier;
 use crate::text::problem::{Problem, Source};
 use crate::text::yaml::{self, Node, Shape};
@@ -46,6 +47,10 @@ impl Config {
         let config = Self {
             filters,
 
+            packages: Settings {
+                selectors: reader.selectors,
+                ..Settings::default()
+            },
             policies: Policies::FILTERS_INPUT,
             ..Self::default()
         };
@@ -59,10 +64,10 @@ fn misplaced_negation(filter: &Filter) -> Option<Problem> {
     let (name, text, has_includes) = (
         &filter.name,
         &negated.pattern.text,
-        filter.paths.includes().next().is_some(),
+        filter.paths.includes().next().is_some() || !filter.paths.packages.is_empty(),
     );
     let (message, help) = match filter.paths.quantifier {
-        Quantifier::Some if filter.paths.entries().nth(1).is_some() => (
+        Quantifier::Some if has_includes || filter.paths.entries().nth(1).is_some() => (
             format!(
                 "`{text}` widens the filter `{name}` to every other path, and excludes nothing"
             ),

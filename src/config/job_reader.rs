@@ -56,7 +56,7 @@ impl JobReader<'_> {
                 .help(help));
         }
         let needs = entry.needs.items().iter().map(|node| self.need(node));
-        let job = Job {
+        let mut job = Job {
             name: name.value.clone(),
             place,
             condition: self.reader.optional_condition(entry.condition.as_ref())?,
@@ -77,10 +77,14 @@ impl JobReader<'_> {
             required: entry.required.unwrap_or(true),
             may_skip: entry.may_skip.unwrap_or(false),
             has_hash: false,
+            is_per_package: false,
             is_routed: false,
             is_needed: false,
             can_be_blocked: false,
         };
+        job.is_per_package = job
+            .each
+            .is_some_and(|filter| !self.filters[filter].paths.packages.is_empty());
         if let (Some(batches), None) = (&entry.batches, job.each) {
             let problem = self
                 .reader
@@ -150,7 +154,17 @@ impl JobReader<'_> {
                 );
             }
         }
-        if expected.is_none() {
+        let has_packages = !self.filters[filter].paths.packages.is_empty();
+        if expected.is_some() && has_packages {
+            let problem = place.problem(format!(
+                "the filter `{}` has both captures and package entries",
+                name.value
+            ));
+            return Err(
+                problem.help("`each` takes its rows from one or the other; split the filter")
+            );
+        }
+        if expected.is_none() && !has_packages {
             let problem = place.problem(format!("the filter `{}` captures nothing", name.value));
             return Err(problem.help("put a capture in its pattern, as in 'services/<service>/**'"));
         }

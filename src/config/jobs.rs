@@ -13,6 +13,9 @@ use crate::text::problem::{Place, Problem};
 /// The most jobs that GitHub makes from one matrix.
 pub const MAX_ROWS: usize = 256;
 
+/// What a package gives its row. The first is the row's id.
+pub const PACKAGE_FIELDS: [&str; 2] = ["dir", "package"];
+
 pub struct Job {
     pub name: String,
     pub place: Place,
@@ -23,6 +26,8 @@ pub struct Job {
     pub rows: Vec<Row>,
     /// The filter whose values multiply the rows.
     pub each: Option<FilterId>,
+    /// The values of `each` are packages, and not captures.
+    pub is_per_package: bool,
     /// The most rows that the values are dealt into.
     pub batches: Option<usize>,
     pub shards: Option<usize>,
@@ -72,6 +77,9 @@ impl Job {
                 .flat_map(|entry| entry.pattern.capture_names())
                 .collect();
             fields.extend(captured);
+        }
+        if self.is_per_package {
+            fields.extend(PACKAGE_FIELDS);
         }
         if self.has_hash {
             fields.push(HASH_FIELD);

@@ -8,6 +8,7 @@ mod jobs;
 mod lines;
 mod order;
 mod output_names;
+mod packages;
 mod paths;
 mod policies;
 mod reader;
@@ -23,7 +24,7 @@ use serde_json::Value as Json;
 
 pub use self::hashes::HASH_FIELD;
 use self::jobs::JobNames;
-pub use self::jobs::{Job, MAX_ROWS, Row};
+pub use self::jobs::{Job, MAX_ROWS, PACKAGE_FIELDS, Row};
 pub use self::output_names::Output;
 pub use self::paths::PathsReader;
 pub use self::policies::{ManualRun, OwnFileChange, Policies, SizeSetting};
@@ -32,6 +33,7 @@ pub use self::targets::Target;
 use crate::change::Change;
 use crate::expression::{Condition, Names};
 use crate::index::{FilterId, JobId, OutputId, PerFilter, PerJob, PerOutput, PerRoute};
+use crate::packages::Settings;
 use crate::pattern::Paths;
 use crate::text::problem::{Place, Problem};
 
@@ -58,6 +60,7 @@ pub struct Config {
     pub push: PushMode,
     pub size: SizeLimit,
     pub hashes: BTreeSet<FilterId>,
+    pub packages: Settings,
     pub tests: Vec<Test>,
     pub names: Names,
     job_names: JobNames,

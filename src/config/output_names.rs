@@ -15,6 +15,7 @@ pub enum Output {
     Count(FilterId),
     Files(FilterId),
     Hash(FilterId),
+    Packages(FilterId),
     Composed(OutputId),
     Run(JobId),
     Matrix(JobId),
@@ -87,6 +88,9 @@ impl Config {
         for (id, filter) in self.filters.iter_enumerated() {
             names.push((format!("{}_count", filter.name), Output::Count(id)));
             names.push((format!("{}_files", filter.name), Output::Files(id)));
+            if !filter.paths.packages.is_empty() {
+                names.push((format!("{}_packages", filter.name), Output::Packages(id)));
+            }
             if self.hashes.contains(&id) {
                 names.push((format!("{}_hash", filter.name), Output::Hash(id)));
             }
@@ -106,9 +110,11 @@ impl Config {
 
     fn place_of(&self, output: Output) -> Option<&Place> {
         match output {
-            Output::Filter(id) | Output::Count(id) | Output::Files(id) | Output::Hash(id) => {
-                Some(&self.filters[id].place)
-            }
+            Output::Filter(id)
+            | Output::Count(id)
+            | Output::Files(id)
+            | Output::Hash(id)
+            | Output::Packages(id) => Some(&self.filters[id].place),
             Output::Composed(id) => Some(&self.outputs[id].place),
             Output::Run(id) | Output::Matrix(id) => Some(&self.jobs[id].place),
             Output::Changes | Output::Full | Output::Plan => None,

@@ -49,6 +49,7 @@ impl Config {
             full: reader.optional_condition(file.full.as_ref())?,
             push: reader.push_mode(file.push.as_ref())?,
             size: reader.size(file.size.as_ref(), &mut paths)?,
+            packages: reader.packages(&file.packages, &mut paths)?,
             output_order: output_order(&outputs)?,
             job_order,
             hashes: BTreeSet::new(),
@@ -220,7 +221,7 @@ impl Reader<'_> {
         }
         limit.history = entry.history;
         if !entry.allow.is_null() {
-            limit.allow = paths.read(&entry.allow)?;
+            limit.allow = paths.read_patterns(&entry.allow)?;
         }
         Ok(limit)
     }

@@ -16,7 +16,7 @@ pub enum Either<A, B> {
     Long(B),
 }
 
-/// A pattern, a list of them, or patterns under a status such as `added|modified`.
+/// A pattern, a list of them, patterns under a status such as `added|modified`, or packages' directories under a kind: `cargo`, `npm`, `maven`, `go`, `go-module` or `python`.
 #[derive(JsonSchema)]
 #[serde(untagged)]
 pub enum Paths {

@@ -1,7 +1,9 @@
 //! The reading that a plan needs, done before anything is matched or selected.
 
 pub mod definitions;
+mod graphs;
 pub mod packages;
 mod tracked;
 
-pub use self::tracked::{hashes, with_tracked_files};
+pub use self::graphs::Graphs;
+pub use self::tracked::{hashes, track, with_tracked_files};

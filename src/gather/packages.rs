@@ -45,16 +45,18 @@ pub enum Question<'q> {
     AnyPath,
 }
 
-/// The graph for a config's package entries: the union of the head's and the base's.
+/// The graph for a config's package entries: the union of the head's and the base's. None if it has none.
 pub fn read(
     settings: &Settings,
     sides: Sides,
     question: Question,
     cache: &mut Cache,
-) -> Result<Packages> {
-    read_kinds(settings, &settings.kinds(), sides, question, cache, |_| {
-        false
-    })
+) -> Result<Option<Packages>> {
+    let kinds = settings.kinds();
+    if kinds.is_empty() {
+        return Ok(None);
+    }
+    read_kinds(settings, &kinds, sides, question, cache, |_| false).map(Some)
 }
 
 /// The graph of every package of these kinds that a wildcard or the config names.
@@ -114,10 +116,7 @@ fn read_kinds(
     let mut scan = Scan::new(graph, &tree, aliases, settings.scan);
     scan.start_from(wanted, settled);
     cache.run(&mut scan, sides)?;
-    Ok(Packages {
-        graph: scan.graph,
-        named,
-    })
+    Ok(Packages::new(scan.graph, named))
 }
 
 fn declare(tree: &Tree, kinds: &[Kind], cache: &Cache) -> Result<(Graph, Aliases)> {

@@ -67,8 +67,7 @@ impl Graph {
         changes: &[impl Subject],
     ) -> Result<Entrances, Problem> {
         let ignore = settings.inputs.len();
-        let lists = settings.inputs.iter().map(|input| &input.paths);
-        let mut matcher = Matcher::new(lists.chain(&settings.ignore));
+        let mut matcher = Matcher::new(settings.path_lists());
         let mut entrances = Entrances::default();
         for group in matcher.groups(changes)? {
             let inputs = group.matched.lists.iter();

@@ -4,6 +4,7 @@
 //! have `declared` goes into the `graph`, and the `scan` adds what only sources show. `impact` asks the
 //! finished graph what a change affects.
 
+mod answers;
 mod declared;
 pub mod graph;
 pub mod impact;
@@ -21,6 +22,7 @@ mod xml;
 
 use self::graph::{Graph, Node, PackageId, Why};
 pub use self::{
+    answers::{Chain, Packages},
     kind::Kind,
     layout::Workspace,
     manifest::{Manifests, Unreadable},
@@ -44,16 +46,6 @@ pub struct Input {
     pub holders: DirectoryPattern,
     pub place: Place,
     pub paths: Paths,
-    /// Its package entries, as indexes into `Settings::selectors`.
-    pub selectors: Vec<usize>,
-}
-
-/// A finished graph, and what the config's entries name in it.
-#[derive(Default)]
-pub struct Packages {
-    pub graph: Graph,
-    /// For each of `Settings::selectors`.
-    pub named: Vec<Vec<PackageId>>,
 }
 
 impl Default for Settings {
@@ -68,6 +60,14 @@ impl Default for Settings {
 }
 
 impl Settings {
+    /// Those of `inputs`, then `ignore`.
+    pub fn path_lists(&self) -> impl Iterator<Item = &Paths> {
+        self.inputs
+            .iter()
+            .map(|input| &input.paths)
+            .chain(&self.ignore)
+    }
+
     pub fn kinds(&self) -> Vec<Kind> {
         let is_used = |kind: &Kind| self.selectors.iter().any(|selector| selector.kind == *kind);
         Kind::ALL.into_iter().filter(is_used).collect()
@@ -143,7 +143,8 @@ impl Graph {
                 self.connect(self.packages[holder].built, node, Why::Input, config);
             }
             for &needed in input
-                .selectors
+                .paths
+                .packages
                 .iter()
                 .flat_map(|&selector| &named[selector])
             {

@@ -44,7 +44,7 @@ pub fn file_name(path: &str) -> &str {
 
 /// Names are short, so this loop is several times quicker than `rfind`.
 fn last_slash(path: &str) -> Option<usize> {
-path.bytes().rposition(|byte| byte == b'/')
+    path.bytes().rposition(|byte| byte == b'/')
 }
 
 pub fn extension(path: &str) -> &str {
@@ -72,7 +72,7 @@ pub fn is_within(path: &str, directory: &str) -> bool {
 
 pub fn has_segment(path: &str, name: &str) -> bool {
     let mut segments = path.as_bytes().split(|&byte| byte == b'/');
-segments.any(|segment| segment == name.as_bytes())
+    segments.any(|segment| segment == name.as_bytes())
 }
 
 /// The directory as people write it: `.` for the root.

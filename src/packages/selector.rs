@@ -23,6 +23,11 @@ pub struct DirectoryPattern {
 
 impl DirectoryPattern {
     pub fn parse(text: &str) -> Result<Self, Problem> {
+        if text.trim().trim_start_matches('!').is_empty() {
+            return Err(
+                Problem::new("this pattern is empty").help("write `.` for the package at the root")
+            );
+        }
         Self::from_directory("", text)
     }
 
@@ -50,6 +55,11 @@ impl DirectoryPattern {
             fixed,
             probe,
         })
+    }
+
+    /// How much memory it takes, in characters.
+    pub fn weight(&self) -> usize {
+        self.text.len() + self.probe.as_ref().map_or(0, Pattern::weight)
     }
 
     pub fn has_wildcard(&self) -> bool {

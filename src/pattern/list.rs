@@ -21,6 +21,8 @@ pub enum Quantifier {
 pub struct Paths {
     pub quantifier: Quantifier,
     pub rules: Vec<Rule>,
+    /// Its package entries, as indexes into those of the whole config.
+    pub packages: Vec<usize>,
 }
 
 /// One pattern, or the patterns under one status key.
@@ -45,40 +47,49 @@ impl Paths {
         self.entries().filter(|entry| !entry.pattern.negated)
     }
 
-    /// `is_hit` says whether an entry's pattern, taken without its `!`, matches the path.
-    pub fn matches(&self, status: Status, is_hit: impl Fn(&Entry) -> bool) -> bool {
-        status.possibilities().iter().any(|status| {
-            let applies = |rule: &&Rule| {
-                rule.statuses
-                    .as_ref()
-                    .is_none_or(|statuses| statuses.contains(status))
-            };
+    /// `is_hit` says whether an entry's pattern, taken without its `!`, matches the path. `packages` are the
+    /// package entries that do, in order.
+    pub fn matches(
+        &self,
+        status: Status,
+        packages: &[usize],
+        is_hit: impl Fn(&Entry) -> bool,
+    ) -> bool {
+        let is_needed = |entry: &usize| packages.binary_search(entry).is_ok();
+        let in_any_package = self.packages.iter().any(is_needed);
+        let only_excludes = self.includes().next().is_none() && self.packages.is_empty();
+        status.possibilities().iter().any(|&status| {
             let holds = |rule: &Rule| {
-                applies(&rule)
-                    && rule
-                        .entries
-                        .iter()
-                        .any(|entry| is_hit(entry) != entry.pattern.negated)
+                let mut entries = rule.entries.iter();
+                rule.applies_to(status)
+                    && entries.any(|entry| is_hit(entry) != entry.pattern.negated)
             };
             let applicable = || {
-                self.rules
-                    .iter()
-                    .filter(applies)
-                    .flat_map(|rule| &rule.entries)
+                let rules = self.rules.iter().filter(|rule| rule.applies_to(status));
+                rules.flat_map(|rule| &rule.entries)
             };
             let any_hit = |negated| {
                 applicable().any(|entry| entry.pattern.negated == negated && is_hit(entry))
             };
             match self.quantifier {
-                Quantifier::Some => self.rules.iter().any(holds),
-                Quantifier::Every => self.rules.iter().all(holds),
-                Quantifier::Config if self.includes().next().is_none() => {
+                Quantifier::Some => in_any_package || self.rules.iter().any(holds),
+                Quantifier::Every => {
+                    self.packages.iter().all(is_needed) && self.rules.iter().all(holds)
+                }
+                Quantifier::Config if only_excludes => {
                     applicable().next().is_some() && !any_hit(true)
                 }
                 Quantifier::Config | Quantifier::SomeWithExcludes => {
-                    any_hit(false) && !any_hit(true)
+                    (in_any_package || any_hit(false)) && !any_hit(true)
                 }
             }
         })
+    }
+}
+
+impl Rule {
+    fn applies_to(&self, status: Status) -> bool {
+        let statuses = self.statuses.as_ref();
+        statuses.is_none_or(|statuses| statuses.contains(&status))
     }
 }

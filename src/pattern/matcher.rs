@@ -49,6 +49,8 @@ pub struct Matcher<'c> {
     patterns: PatternSet<'c>,
     /// For each pattern, the lists that hold it.
     users: HashMap<u32, Vec<usize>>,
+    /// For each package entry, the lists that hold it.
+    package_users: HashMap<usize, Vec<usize>>,
     /// Lists that can match a path which none of their patterns does.
     negative_lists: Vec<usize>,
     /// Most paths match the same patterns as some other, so each combination is judged once.
@@ -67,6 +69,16 @@ struct Hits {
     /// For a submodule: those that could match some file in it, and those that match them all.
     inside_submodule: Vec<u32>,
     covering_submodule: Vec<u32>,
+    packages: PackageHits,
+}
+
+/// What the package graph says of a path. Entries are in order.
+#[derive(Clone, Default, PartialEq, Eq, Hash)]
+pub struct PackageHits {
+    pub matching: Vec<usize>,
+    /// Those of them that answer for the path too.
+    pub claiming: Vec<usize>,
+    pub is_ignored: bool,
 }
 
 pub struct Match {
@@ -75,6 +87,8 @@ pub struct Match {
     pub lists: Vec<usize>,
     /// For a submodule, how much of it each of them matches. Empty for a file.
     extents: Vec<Extent>,
+    /// Those of them that match only because a package happens to reach the path.
+    incidental: Vec<usize>,
 }
 
 /// How much of a path a list matches. Only a submodule can be matched in part.
@@ -108,6 +122,9 @@ impl PartialEq for Hits {
             && self.exact.iter().eq(&other.exact)
             && self.inside_submodule.iter().eq(&other.inside_submodule)
             && self.covering_submodule.iter().eq(&other.covering_submodule)
+            && self.packages.matching.iter().eq(&other.packages.matching)
+            && self.packages.claiming.iter().eq(&other.packages.claiming)
+            && self.packages.is_ignored == other.packages.is_ignored
     }
 }
 
@@ -133,8 +150,9 @@ impl Hits {
             return Extent::Part;
         }
         let covers = |entry: &Entry| self.covering_submodule.binary_search(&entry.id).is_ok();
-        let own_path = list.matches(self.status, |entry| self.is_exact(entry));
-        match (own_path, list.matches(self.status, covers)) {
+        let packages = &self.packages.matching;
+        let own_path = list.matches(self.status, packages, |entry| self.is_exact(entry));
+        match (own_path, list.matches(self.status, packages, covers)) {
             (true, true) => Extent::Whole,
             (true, false) => Extent::OwnPath,
             (false, true) => Extent::Contents,
@@ -156,9 +174,30 @@ impl Match {
 
     /// Some list answers for the path, and not just for a part of it.
     pub fn is_claimed(&self) -> bool {
-        self.lists
+        let claims =
+            |&list: &usize| self.extent(list) != Some(Extent::Part) && !self.is_incidental(list);
+        self.hits.packages.is_ignored || self.lists.iter().any(claims)
+    }
+
+    pub fn is_incidental(&self, list: usize) -> bool {
+        self.incidental.binary_search(&list).is_ok()
+    }
+
+    /// Whether the list would match the path if it had some other status.
+    pub fn matches_with_any_status(&self, list: &Paths) -> bool {
+        let packages = &self.hits.packages.matching;
+        Status::EXACT
             .iter()
-            .any(|&list| self.extent(list) != Some(Extent::Part))
+            .any(|&status| list.matches(status, packages, |entry| self.is_hit(entry)))
+    }
+
+    /// Whether the list's patterns would match the path without its package entries.
+    pub fn matches_by_patterns(&self, list: &Paths) -> bool {
+        let matches = |&status: &Status| list.matches(status, &[], |entry| self.is_hit(entry));
+        match self.hits.status {
+            Status::Present => Status::EXACT.iter().any(matches),
+            status => matches(&status),
+        }
     }
 
     /// Whether the entry's pattern, taken without its `!`, matches.
@@ -180,6 +219,7 @@ impl<'c> Matcher<'c> {
     pub fn new(lists: impl IntoIterator<Item = &'c Paths>) -> Self {
         let lists: Vec<&Paths> = lists.into_iter().collect();
         let mut users: HashMap<u32, Vec<usize>> = HashMap::default();
+        let mut package_users: HashMap<usize, Vec<usize>> = HashMap::default();
         let mut patterns = Vec::new();
         let mut negative_lists = Vec::new();
         for (index, list) in lists.iter().enumerate() {
@@ -190,6 +230,9 @@ impl<'c> Matcher<'c> {
                 }
                 users.push(index);
             }
+            for &entry in &list.packages {
+                package_users.entry(entry).or_default().push(index);
+            }
             let asks_nothing = list.quantifier == Quantifier::Every && list.rules.is_empty();
             if asks_nothing || list.entries().any(|entry| entry.pattern.negated) {
                 negative_lists.push(index);
@@ -199,18 +242,29 @@ impl<'c> Matcher<'c> {
             lists,
             patterns: PatternSet::new(patterns),
             users,
+            package_users,
             negative_lists,
             judged: HashMap::default(),
         }
     }
 
     pub fn groups(&mut self, subjects: &[impl Subject]) -> Result<Vec<Group>, Problem> {
+        self.groups_with_packages(subjects, |_| None)
+    }
+
+    /// `packages` says what the graph makes of the path at a position, if there is a graph.
+    pub fn groups_with_packages<'p>(
+        &mut self,
+        subjects: &[impl Subject],
+        packages: impl Fn(usize) -> Option<&'p PackageHits>,
+    ) -> Result<Vec<Group>, Problem> {
         let mut groups: Vec<Group> = Vec::new();
         let mut hits = Hits {
             status: Status::Present,
             exact: Vec::new(),
             inside_submodule: Vec::new(),
             covering_submodule: Vec::new(),
+            packages: PackageHits::default(),
         };
         for (position, subject) in subjects.iter().enumerate() {
             hits.status = subject.status();
@@ -220,6 +274,9 @@ impl<'c> Matcher<'c> {
             if subject.is_submodule() {
                 hits.inside_submodule = self.patterns.inside_submodule(subject.path())?;
                 hits.covering_submodule = self.patterns.covering_submodule(subject.path())?;
+            }
+            if let Some(packages) = packages(position) {
+                hits.packages.clone_from(packages);
             }
             match groups.last_mut() {
                 Some(group) if group.matched.hits == hits => group.positions.end += 1,
@@ -238,10 +295,29 @@ impl<'c> Matcher<'c> {
         }
         let patterns = hits.exact.iter().chain(&hits.inside_submodule);
         let users = patterns.flat_map(|id| &self.users[id]);
-        let mut lists: Vec<usize> = users.chain(&self.negative_lists).copied().collect();
+        let entries = hits.packages.matching.iter();
+        let package_users = entries
+            .filter_map(|entry| self.package_users.get(entry))
+            .flatten();
+        let mut lists: Vec<usize> = users
+            .chain(package_users)
+            .chain(&self.negative_lists)
+            .copied()
+            .collect();
         lists.sort_unstable();
         lists.dedup();
-        lists.retain(|&list| self.lists[list].matches(hits.status, |entry| hits.is_hit(entry)));
+        let matches = |list: usize, packages: &[usize]| {
+            self.lists[list].matches(hits.status, packages, |entry| hits.is_hit(entry))
+        };
+        lists.retain(|&list| matches(list, &hits.packages.matching));
+        let mut incidental = Vec::new();
+        if hits.packages.matching.len() > hits.packages.claiming.len() {
+            incidental.extend(
+                lists
+                    .iter()
+                    .filter(|&&list| !matches(list, &hits.packages.claiming)),
+            );
+        }
 
         let mut extents = Vec::new();
         if !hits.inside_submodule.is_empty() {
@@ -251,6 +327,7 @@ impl<'c> Matcher<'c> {
             hits: hits.clone(),
             lists,
             extents,
+            incidental,
         });
         self.judged.insert(hits.clone(), Rc::clone(&matched));
         matched

@@ -8,11 +8,12 @@ use indexmap::IndexSet;
 use serde_json::Value as Json;
 
 use super::variables::Variables;
-use super::{Matches, Tracked};
+use super::{Affected, Matches, Tracked};
 use crate::change::Change;
 use crate::config::{Config, Job, Target};
 use crate::expression::{Condition, Possible, Variable};
 use crate::index::{FilterId, JobId, PerJob, RouteId};
+use crate::packages::Chain;
 use crate::text::problem::Problem;
 
 /// Why a job or a row runs. A change is known by its position in the plan's `matches`.
@@ -31,6 +32,8 @@ pub enum Cause {
     NeededBy(JobId),
     /// A change that matches the filter of `each`.
     Each(usize),
+    /// A change that affects the row's package.
+    Package(Chain),
     /// A change to a workflow or an action that the job uses.
     Definition(usize),
     /// Such a file could not be read, for this reason, so what it uses may have changed.
@@ -43,6 +46,7 @@ pub enum Cause {
 pub struct Evidence<'a> {
     pub config: &'a Config,
     pub matches: &'a Matches<'a, Change>,
+    pub affected: &'a Affected,
     pub variables: &'a Variables,
     pub tracked: Option<&'a Tracked<'a>>,
     pub github: &'a Json,

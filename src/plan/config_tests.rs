@@ -5,17 +5,23 @@ use indexmap::{IndexMap, IndexSet};
 use super::{Changes, Facts, OwnFiles, Plan, PlanError, Planner, RowPlan, RowState};
 use crate::config::{Target, Test};
 use crate::index::JobId;
+use crate::packages::Packages;
 use crate::text::problem::Problem;
 
 const MOST_ROUTES_SHOWN: usize = 10;
 
 impl Planner<'_> {
     /// A problem for each test that fails.
-    pub fn failed_tests(&mut self, own_files: &OwnFiles) -> Result<Vec<Problem>, PlanError> {
+    pub fn failed_tests(
+        &mut self,
+        own_files: &OwnFiles,
+        packages: Option<&Packages>,
+    ) -> Result<Vec<Problem>, PlanError> {
         let mut failures = Vec::new();
         for test in &self.config.tests {
             let facts = Facts {
                 changes: Changes::Known(&test.changes),
+                packages,
                 own_files,
                 github: &test.github,
             };

@@ -2,6 +2,7 @@
 
 use super::{Cause, FullRun, Plan, RowState, Veto};
 use crate::index::{JobId, RouteId};
+use crate::packages::Chain;
 use crate::text::prose::{Prose, code, prose};
 
 impl FullRun {
@@ -34,7 +35,10 @@ impl Plan<'_> {
                 witness: Some((filter, path)),
             } => {
                 let name = &self.config.filters[*filter].name;
-                let matches = prose![code(path), " matches the filter ", code(name)];
+                let matches = match self.affected.of_filter(*filter).first() {
+                    Some(chain) => self.explain_chain(chain),
+                    None => prose![code(path), " matches the filter ", code(name)],
+                };
                 if text == name {
                     matches
                 } else {
@@ -46,6 +50,7 @@ impl Plan<'_> {
                 prose![self.path_of(*change), " changed, which defines it"]
             }
             Cause::UnreadableDefinition(cause) => prose!["what defines it is not known: ", cause],
+            Cause::Package(chain) => self.explain_chain(chain),
             Cause::Each(change) => prose![self.path_of(*change), " changed"],
         }
     }
@@ -56,7 +61,39 @@ impl Plan<'_> {
             None => Prose::default(),
         };
         let line = format!("on line {}", self.config.routes[route].place.line());
-        prose![self.path_of(change), " takes the route ", pattern, line]
+        match self.chain_to_route(change, route) {
+            Some(chain) => prose![self.explain_chain(chain), ", which takes the route ", line],
+            None => prose![self.path_of(change), " takes the route ", pattern, line],
+        }
+    }
+
+    /// `web needs ui needs tokens: tokens/a.css changed`.
+    fn explain_chain(&self, chain: &Chain) -> Prose {
+        const MOST_NAMED: usize = 8;
+        let name = |&id: &usize| Some(code(&self.matches.packages?.graph.packages[id].name));
+        let mut names: Vec<Prose> = chain
+            .packages
+            .iter()
+            .take(MOST_NAMED)
+            .filter_map(name)
+            .collect();
+        if chain.packages.len() > MOST_NAMED {
+            names.truncate(MOST_NAMED - 2);
+            names.push(
+                format!(
+                    "{} more, the last of which",
+                    chain.packages.len() - MOST_NAMED + 1
+                )
+                .into(),
+            );
+            names.extend(chain.packages.last().and_then(name));
+        }
+        prose![
+            Prose::join(names, " needs "),
+            ": ",
+            self.path_of(chain.change),
+            " changed"
+        ]
     }
 
     /// Why a row of the job runs, or does not.
@@ -88,7 +125,11 @@ impl Plan<'_> {
             reasons.push(prose![
                 "no ",
                 code(&self.config.filters[filter].name),
-                " value changed"
+                if job.is_per_package {
+                    " package is affected"
+                } else {
+                    " value changed"
+                }
             ]);
         }
         if reasons.is_empty() && job.is_needed && !job.is_routed {

@@ -4,27 +4,38 @@ use std::collections::BTreeMap;
 
 use sha2::{Digest, Sha256};
 
-use super::Tracked;
 use super::rows::{self, Value};
+use super::{Matches, Tracked};
 use crate::index::FilterId;
+use crate::packages::graph::{NodeId, PackageId};
+use crate::packages::{Packages, impact::Along};
 use crate::tree::TreeEntry;
 
 /// A hash is the first half of a SHA-256, which is 32 hex digits.
 const BYTES: usize = 16;
 
 #[derive(Default)]
-pub struct Hashes(BTreeMap<FilterId, FilterHashes>);
+pub struct Hashes<'a>(BTreeMap<FilterId, FilterHashes<'a>>);
 
 #[derive(Default)]
-struct FilterHashes {
+struct FilterHashes<'a> {
     all: Sha256,
     /// Of the files that belong to every value of `each`, and of those that belong to one.
     shared: Sha256,
     by_value: BTreeMap<Value, Sha256>,
+    by_package: Option<PackageFiles<'a>>,
 }
 
-impl Hashes {
-    pub fn new(tracked: &Tracked) -> Self {
+/// Packages share files, so a row's hash cannot be put together from one for each package.
+struct PackageFiles<'a> {
+    packages: &'a Packages,
+    by_value: BTreeMap<Value, PackageId>,
+    /// Each of the filter's files, with where it enters the graph. None if it belongs to every package.
+    files: Vec<(&'a TreeEntry, Option<Vec<NodeId>>)>,
+}
+
+impl<'a> Hashes<'a> {
+    pub fn new(tracked: &Tracked<'a>) -> Self {
         let matches = &tracked.matches;
         let mut hashes = BTreeMap::new();
         for &filter in &matches.config.hashes {
@@ -34,12 +45,16 @@ impl Hashes {
                     add(&mut hash.all, file);
                 }
             }
-            if matches
+            let job = matches
                 .config
                 .jobs
                 .iter()
-                .any(|job| job.each == Some(filter))
-            {
+                .find(|job| job.each == Some(filter));
+            if job.is_some_and(|job| job.is_per_package) {
+                hash.by_package = matches
+                    .packages
+                    .map(|packages| PackageFiles::new(packages, matches, filter));
+            } else if job.is_some() {
                 for (position, value) in
                     rows::captures(matches, filter, matches.groups_with_any_status(filter))
                 {
@@ -63,6 +78,9 @@ impl Hashes {
     /// Of the filter's files that belong to these values, and of its shared ones.
     pub fn of_values(&self, filter: FilterId, values: &[&Value]) -> Option<String> {
         let hash = self.0.get(&filter)?;
+        if let Some(files) = &hash.by_package {
+            return Some(to_hex(files.digest(values)));
+        }
         let mut digest = Sha256::new_with_prefix(hash.shared.clone().finalize());
         for value in values {
             digest.update(
@@ -74,6 +92,44 @@ impl Hashes {
             );
         }
         Some(to_hex(digest))
+    }
+}
+
+impl<'a> PackageFiles<'a> {
+    fn new(packages: &'a Packages, matches: &Matches<'a, TreeEntry>, filter: FilterId) -> Self {
+        let paths = &matches.config.filters[filter].paths;
+        let mut files = Vec::new();
+        for group in matches.groups_with_any_status(filter) {
+            let is_shared = group.matched.matches_by_patterns(paths);
+            for position in group.positions.clone() {
+                let nodes = (!is_shared).then(|| matches.entrances.of(position).to_vec());
+                files.push((&matches.subjects[position], nodes));
+            }
+        }
+        let named = packages
+            .named_by(paths.packages.iter().copied())
+            .into_iter();
+        let by_value = named.map(|id| (rows::value_of(packages, id), id)).collect();
+        Self {
+            packages,
+            by_value,
+            files,
+        }
+    }
+
+    fn digest(&self, values: &[&Value]) -> Sha256 {
+        let ids = values.iter().filter_map(|value| self.by_value.get(*value));
+        let needed = self
+            .packages
+            .graph
+            .needed_by(&Vec::from_iter(ids.copied()), Along::All);
+        let mut digest = Sha256::new();
+        for (file, nodes) in &self.files {
+            if nodes.as_ref().is_none_or(|nodes| needed.has_any(nodes)) {
+                add(&mut digest, file);
+            }
+        }
+        digest
     }
 }
 

@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
-use crate::change::Status;
 use crate::config::Config;
 use crate::index::{FilterId, PerRoute, RouteId};
+use crate::packages::{Packages, impact::Entrances};
 use crate::pattern::matcher::{Extent, Group, Match, Matcher, Subject};
 use crate::text::problem::Problem;
 
@@ -13,6 +13,9 @@ pub struct Matches<'a, T> {
     /// A path is known elsewhere by its position here.
     pub subjects: &'a [T],
     pub groups: Vec<Group>,
+    pub packages: Option<&'a Packages>,
+    /// Where each path enters that graph.
+    pub entrances: Entrances,
     /// For each of the config's `path_lists`.
     tallies: Vec<Tally>,
     first_taking: PerRoute<Option<usize>>,
@@ -30,9 +33,16 @@ impl<'a, T: Subject> Matches<'a, T> {
     pub fn new(
         config: &'a Config,
         subjects: &'a [T],
+        packages: Option<&'a Packages>,
         matcher: &mut Matcher,
     ) -> Result<Self, Problem> {
-        let groups = matcher.groups(subjects)?;
+        let (mut entrances, mut hits) = (Entrances::default(), Vec::new());
+        if let Some(packages) = packages {
+            entrances = packages.graph.entrances(&config.packages, subjects)?;
+            hits = packages.hits(&entrances);
+        }
+        let hits_at = |position| Some(&hits[*entrances.of_change.get(position)?]);
+        let groups = matcher.groups_with_packages(subjects, hits_at)?;
         let mut tallies = vec![Tally::default(); config.filters.len() + config.routes.len()];
         let mut first_taking = PerRoute::from(vec![None; config.routes.len()]);
         for (index, Group { positions, matched }) in groups.iter().enumerate() {
@@ -53,6 +63,8 @@ impl<'a, T: Subject> Matches<'a, T> {
             config,
             subjects,
             groups,
+            packages,
+            entrances,
             tallies,
             first_taking,
         })
@@ -79,11 +91,9 @@ impl<'a, T: Subject> Matches<'a, T> {
     /// The paths that the filter would match if they had the status that it asks for.
     pub fn groups_with_any_status(&self, filter: FilterId) -> impl Iterator<Item = &Group> {
         let paths = &self.config.filters[filter].paths;
-        self.groups.iter().filter(move |group| {
-            let matches =
-                |&status: &Status| paths.matches(status, |entry| group.matched.is_hit(entry));
-            Status::EXACT.iter().any(matches)
-        })
+        self.groups
+            .iter()
+            .filter(|group| group.matched.matches_with_any_status(paths))
     }
 
     /// The paths that no filter and no route answers for.
@@ -156,6 +166,10 @@ fn routes_taken(config: &Config, matched: &Match) -> Vec<RouteId> {
         };
         if !(own_path_is_routed && extent.includes_own_path()) {
             taken.push(route.into());
+        }
+        // A route that does not answer for the path must not keep it from one that does.
+        if matched.is_incidental(list) {
+            continue;
         }
         if extent == Extent::Whole {
             break;

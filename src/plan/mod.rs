@@ -1,5 +1,6 @@
 //! The planner: from a config and a set of changes to what runs, and why. It takes values and reads nothing.
 
+mod affected;
 mod causes;
 mod config_tests;
 mod definitions;
@@ -21,6 +22,7 @@ use std::fmt;
 
 use serde_json::Value as Json;
 
+use self::affected::Affected;
 pub use self::causes::Cause;
 pub use self::full_run::FullRun;
 pub use self::hashes::Hashes;
@@ -35,6 +37,7 @@ pub use self::vetoes::Veto;
 use crate::change::Change;
 use crate::config::Config;
 use crate::index::PerJob;
+use crate::packages::Packages;
 use crate::pattern::matcher::Matcher;
 use crate::text::problem::Problem;
 use crate::tree::TreeEntry;
@@ -51,6 +54,8 @@ pub enum Changes<'a> {
 #[derive(Clone, Copy)]
 pub struct Facts<'a> {
     pub changes: Changes<'a>,
+    /// None if the config has no package entry, or if the graph cannot be read and the changes are unknown.
+    pub packages: Option<&'a Packages>,
     pub own_files: &'a OwnFiles,
     /// The `github` context.
     pub github: &'a Json,
@@ -61,6 +66,7 @@ pub struct Plan<'a> {
     pub full: Option<FullRun>,
     /// What really changed, even in a full run.
     pub matches: Matches<'a, Change>,
+    pub affected: Affected,
     pub variables: Variables,
     pub jobs: PerJob<JobPlan>,
 }
@@ -93,10 +99,19 @@ impl<'c> Planner<'c> {
     }
 
     /// Tells the planner which files the commit under test has.
-    pub fn track(&mut self, files: &'c [TreeEntry]) -> Result<&Tracked<'c>, Problem> {
+    pub fn track(
+        &mut self,
+        files: &'c [TreeEntry],
+        packages: Option<&'c Packages>,
+    ) -> Result<&Tracked<'c>, Problem> {
         let tracked = match self.tracked.take() {
             Some(tracked) => tracked,
-            None => Tracked::new(Matches::new(self.config, files, &mut self.matcher)?),
+            None => Tracked::new(Matches::new(
+                self.config,
+                files,
+                packages,
+                &mut self.matcher,
+            )?),
         };
         Ok(self.tracked.insert(tracked))
     }
@@ -108,7 +123,13 @@ impl<'c> Planner<'c> {
         let config = self.config;
 
         // 1. Match the changes against the filters and the routes.
-        let matches = Matches::new(config, facts.changes.known(), &mut self.matcher)?;
+        let matches = Matches::new(
+            config,
+            facts.changes.known(),
+            facts.packages,
+            &mut self.matcher,
+        )?;
+        let affected = Affected::new(&matches);
 
         // 2. Decide whether the changes can be routed at all.
         let full = full_run::cause(facts, &matches)?;
@@ -123,6 +144,7 @@ impl<'c> Planner<'c> {
         let evidence = causes::Evidence {
             config,
             matches: &matches,
+            affected: &affected,
             variables: &variables,
             tracked: self.tracked.as_ref(),
             github: facts.github,
@@ -137,6 +159,7 @@ impl<'c> Planner<'c> {
             config,
             full,
             matches,
+            affected,
             variables,
             jobs,
         })

@@ -6,9 +6,10 @@ use bstr::ByteSlice;
 
 use super::causes::{Cause, Evidence};
 use super::{Matches, PlanError};
-use crate::change::Status;
-use crate::config::Job;
+use crate::change::{Change, Status};
+use crate::config::{Filter, Job, PACKAGE_FIELDS};
 use crate::index::FilterId;
+use crate::packages::{Packages, graph::PackageId, paths};
 use crate::pattern::Captured;
 use crate::pattern::matcher::{Group, Subject};
 use crate::tree::TreeEntry;
@@ -40,17 +41,25 @@ pub enum Source {
     Matrix,
     /// What the filter's patterns capture.
     Captures(FilterId),
+    /// The packages that the filter's entries name.
+    Packages(FilterId),
 }
 
 impl Source {
     pub fn of(job: &Job) -> Self {
-        job.each.map_or(Self::Matrix, Self::Captures)
+        match job.each {
+            Some(filter) if job.is_per_package => Self::Packages(filter),
+            Some(filter) => Self::Captures(filter),
+            None => Self::Matrix,
+        }
     }
 
     pub fn changed(self, evidence: &Evidence) -> ChangedValues {
         let mut changed = ChangedValues::default();
-        let Self::Captures(filter) = self else {
-            return changed;
+        let filter = match self {
+            Self::Matrix => return changed,
+            Self::Packages(filter) => return affected_packages(evidence, filter),
+            Self::Captures(filter) => filter,
         };
         let matches = evidence.matches;
         for (position, value) in captures(matches, filter, matches.groups_of(filter)) {
@@ -74,18 +83,31 @@ impl Source {
         wanted: Wanted,
         evidence: &Evidence,
     ) -> Result<BTreeSet<Value>, PlanError> {
-        let Self::Captures(filter) = self else {
-            return Ok(BTreeSet::from([Value::new()]));
+        let needs_files = || PlanError::NeedsTrackedFiles {
+            job: job.name.clone(),
+        };
+        let filter = match (self, wanted) {
+            (Self::Matrix, _) => return Ok(BTreeSet::from([Value::new()])),
+            (Self::Packages(_), Wanted::Changed) => return Ok(changed.existing.clone()),
+            (Self::Packages(filter), Wanted::All) => {
+                let of_tracked = || evidence.tracked?.matches.packages;
+                let packages = evidence
+                    .matches
+                    .packages
+                    .or_else(of_tracked)
+                    .ok_or_else(needs_files)?;
+                return Ok(BTreeSet::from_iter(packages_in_tree(
+                    packages,
+                    &evidence.config.filters[filter],
+                )));
+            }
+            (Self::Captures(filter), _) => filter,
         };
         let mut values = changed.existing.clone();
         if wanted == Wanted::Changed && values.len() == changed.causes.len() {
             return Ok(values);
         }
-        let Some(tracked) = evidence.tracked else {
-            return Err(PlanError::NeedsTrackedFiles {
-                job: job.name.clone(),
-            });
-        };
+        let tracked = evidence.tracked.ok_or_else(needs_files)?;
         let is_wanted =
             |value: &&Value| wanted == Wanted::All || changed.causes.contains_key(*value);
         values.extend(tracked.values(filter).filter(is_wanted).cloned());
@@ -108,8 +130,53 @@ impl Source {
     }
 }
 
+fn affected_packages(evidence: &Evidence, filter: FilterId) -> ChangedValues {
+    let mut changed = ChangedValues {
+        shared: shared_change(evidence.matches, filter),
+        ..ChangedValues::default()
+    };
+    if let Some(packages) = evidence.matches.packages {
+        for chain in evidence.affected.of_filter(filter) {
+            let value = value_of(packages, chain.packages[0]);
+            changed.existing.insert(value.clone());
+            changed.causes.insert(value, Cause::Package(chain.clone()));
+        }
+    }
+    changed
+}
+
+/// A change that a plain pattern beside the filter's package entries matches. It concerns every package.
+pub fn shared_change(matches: &Matches<Change>, filter: FilterId) -> Option<usize> {
+    let paths = &matches.config.filters[filter].paths;
+    let group = matches
+        .groups_of(filter)
+        .find(|group| group.matched.matches_by_patterns(paths))?;
+    Some(group.positions.start)
+}
+
+pub fn value_of(packages: &Packages, id: PackageId) -> Value {
+    let package = &packages.graph.packages[id];
+    let parts = [paths::shown(&package.dir), &package.name];
+    let fields = PACKAGE_FIELDS.into_iter().zip(parts);
+    fields
+        .map(|(name, part)| (name.to_owned(), part.to_owned()))
+        .collect()
+}
+
+pub fn packages_in_tree(packages: &Packages, filter: &Filter) -> Vec<Value> {
+    let named = packages.named_by(filter.paths.packages.iter().copied());
+    named.into_iter().map(|id| value_of(packages, id)).collect()
+}
+
 /// A value exists whichever statuses the filter asks for.
 pub fn values_in_tree(matches: &Matches<TreeEntry>, filter: FilterId) -> BTreeSet<Value> {
+    let entries = &matches.config.filters[filter];
+    if let Some(packages) = matches
+        .packages
+        .filter(|_| !entries.paths.packages.is_empty())
+    {
+        return BTreeSet::from_iter(packages_in_tree(packages, entries));
+    }
     let captured = captures(matches, filter, matches.groups_with_any_status(filter));
     captured.filter_map(|(_, value)| value).collect()
 }

@@ -7,7 +7,7 @@ use super::causes::{Cause, Evidence, Routed};
 use super::definitions::Redefined;
 use super::rows::{Source, Value, Wanted};
 use super::vetoes::{self, Veto};
-use crate::config::{Job, Row, Target};
+use crate::config::{Job, Target};
 use crate::index::{JobId, PerJob};
 
 #[derive(Default)]
@@ -142,7 +142,7 @@ fn select_rows(
             .or(changed.causes.get(&value))
             .or(needed.values.get(&value));
         for (position, row) in job.rows.iter().enumerate() {
-            let mut plan = RowPlan::new(&value, position, row);
+            let mut plan = RowPlan::new(&value, position, job);
             let own_cause = own_causes[position].as_ref();
             let is_excluded = row.condition.is_some() && own_cause.is_none();
             let cause = if is_excluded {
@@ -180,9 +180,11 @@ impl JobPlan {
 }
 
 impl RowPlan {
-    pub fn new(value: &Value, position: usize, row: &Row) -> Self {
-        let parts = value.iter().map(|(_, part)| part.clone());
-        let ids: Vec<String> = parts.chain(row.id.clone()).collect();
+    pub fn new(value: &Value, position: usize, job: &Job) -> Self {
+        // A package goes by its directory alone.
+        let count = if job.is_per_package { 1 } else { value.len() };
+        let parts = value.iter().take(count).map(|(_, part)| part.clone());
+        let ids: Vec<String> = parts.chain(job.rows[position].id.clone()).collect();
         Self {
             value: value.clone(),
             row: position,

@@ -21,6 +21,7 @@ pub fn page(page: &Page) -> String {
                     .lines()
                     .map(|line| format!("    {}\n", printable(line.as_bytes()))),
             ),
+            Block::Diagram(diagram) => text += &format!("```mermaid\n{diagram}```\n"),
             Block::Table(header, rows) => {
                 text += &row(header.iter().map(|&name| name.to_owned()).collect());
                 text += &row(vec!["---".to_owned(); header.len()]);

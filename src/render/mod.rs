@@ -30,6 +30,8 @@ enum Block {
     List(Vec<Prose>),
     Table(Vec<&'static str>, Vec<Vec<Prose>>),
     Verbatim(String),
+    /// Mermaid, which only a step summary draws.
+    Diagram(String),
 }
 
 impl Page {

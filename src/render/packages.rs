@@ -1,11 +1,14 @@
 //! The package graph as text, as JSON and as a Mermaid picture.
 
+use std::collections::BTreeSet;
+
 use serde_json::{Value as Json, json};
 
-use super::{Page, printable};
+use super::{Block, Page, printable};
 use crate::packages::graph::{Graph, PackageId};
 use crate::packages::needs::{Need, Needed};
 use crate::packages::{Kind, paths};
+use crate::plan::Plan;
 use crate::text::prose::{Prose, Tone, code, counted, prose};
 
 pub fn page(graph: &Graph, shown: &[PackageId]) -> Page {
@@ -79,6 +82,22 @@ pub fn json(graph: &Graph, shown: &[PackageId]) -> Json {
         })
     };
     json!({ "packages": shown.iter().map(package).collect::<Json>() })
+}
+
+/// Draws the affected packages, if some need others and they are few enough to take in.
+pub fn draw_affected(page: &mut Page, plan: &Plan) {
+    const MOST_DRAWN: usize = 25;
+    let Some(packages) = plan.matches.packages.filter(|_| plan.full.is_none()) else {
+        return;
+    };
+    let chains = || plan.affected.all().map(|chain| &chain.packages);
+    let mut shown = Vec::from_iter(BTreeSet::from_iter(chains().flatten().copied()));
+    shown.sort_by_key(|&id| &packages.graph.packages[id].dir);
+    if shown.len() <= MOST_DRAWN && chains().any(|chain| chain.len() > 1) {
+        let changed = BTreeSet::from_iter(chains().filter_map(|chain| chain.last().copied()));
+        let diagram = mermaid(&packages.graph, &shown, &Vec::from_iter(changed));
+        page.0.push(Block::Diagram(diagram));
+    }
 }
 
 /// An arrow points at what is needed, and is dotted if that is not passed on. `marked` packages stand out.

@@ -3,7 +3,7 @@
 use foldhash::HashSet;
 use indexmap::IndexMap;
 
-use super::{Page, console::Console, sizes};
+use super::{Page, console::Console, packages, sizes};
 use crate::config::size::SizeCheck;
 use crate::index::JobId;
 use crate::plan::{Plan, RowState};
@@ -32,6 +32,7 @@ pub fn show(console: &Console, plan: &Plan, compared: Option<Prose>, size_check:
     page.table(&["Job", "Plan", "Why"], jobs.collect());
     page.table(&["Filter", "Value", "Changed files"], filter_rows(plan));
     page.table(&["Output", "Value", "Condition"], output_rows(plan));
+    packages::draw_affected(&mut page, plan);
     unclaimed_paths(&mut page, plan);
     sizes::show(
         console,
@@ -93,7 +94,14 @@ fn job_rows(plan: &Plan, id: JobId) -> Vec<Vec<Prose>> {
         let values: HashSet<_> = planned.selected().map(|row| &row.value).collect();
         let why = format!(
             "{} in {}",
-            counted(values.len(), "value"),
+            counted(
+                values.len(),
+                if job.is_per_package {
+                    "package"
+                } else {
+                    "value"
+                }
+            ),
             counted(planned.job_runs(job), "job")
         );
         rows.insert(

@@ -12,7 +12,11 @@ use crate::text::prose::{Prose, Tone};
 pub fn page(page: &Page) -> String {
     let mut text = String::new();
     let mut follows_heading = true;
-    for block in &page.0 {
+    for block in page
+        .0
+        .iter()
+        .filter(|block| !matches!(block, Block::Diagram(_)))
+    {
         if !follows_heading && !matches!(block, Block::List(_)) {
             text.push('\n');
         }
@@ -28,6 +32,7 @@ pub fn page(page: &Page) -> String {
             Block::Verbatim(lines) => {
                 text.extend(lines.lines().map(|line| printable(line.as_bytes()) + "\n"))
             }
+            Block::Diagram(_) => {}
             Block::Table(header, rows) => table(&mut text, header, rows),
         }
     }

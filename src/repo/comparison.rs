@@ -41,6 +41,15 @@ impl From<Error> for NoDiff {
     }
 }
 
+impl Compared {
+    pub fn base(&self) -> Option<Oid> {
+        match self {
+            Self::Diff(comparison, _) => Some(comparison.base),
+            _ => None,
+        }
+    }
+}
+
 impl NoDiff {
     pub fn reason(&self) -> &str {
         match self {

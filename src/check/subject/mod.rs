@@ -23,6 +23,7 @@ pub use self::selection::{runs_when_needed, selecting_conditions};
 use self::trials::Trials;
 use crate::config::{Config, Job};
 use crate::index::JobId;
+use crate::packages::Packages;
 use crate::pattern::Entry;
 use crate::pattern::matcher::Matcher;
 use crate::plan::{Matches, OwnFiles, PlanObject, Tracked};
@@ -35,6 +36,7 @@ pub struct Inputs<'a> {
     /// The config, and the file that it leads to if it is a link. Empty for the `filters` input.
     pub config_files: &'a [String],
     pub files: &'a [TreeEntry],
+    pub packages: Option<&'a Packages>,
     pub definitions: &'a Definitions,
     /// The workflows to audit. With none named, all are.
     pub workflows: &'a [String],
@@ -90,9 +92,19 @@ impl<'a> Subject<'a> {
             .into_iter()
             .partition(|routed| audited.contains(&routed.path()));
 
-        let matches = Matches::new(config, files, &mut Matcher::new(config.path_lists()))?;
+        let matches = Matches::new(
+            config,
+            files,
+            inputs.packages,
+            &mut Matcher::new(config.path_lists()),
+        )?;
         let allowed_large = Matcher::new([&config.size.allow]).groups(files)?;
-        let groups = matches.groups.iter().chain(&allowed_large);
+        let of_packages = Matcher::new(config.packages.path_lists()).groups(files)?;
+        let groups = matches
+            .groups
+            .iter()
+            .chain(&allowed_large)
+            .chain(&of_packages);
         let live_patterns = groups
             .flat_map(|group| group.matched.pattern_ids())
             .collect();
@@ -148,6 +160,7 @@ impl<'a> Subject<'a> {
     pub fn patterns(&self) -> impl Iterator<Item = &'a Entry> {
         let mut seen = HashSet::default();
         let lists = self.config.path_lists().chain([&self.config.size.allow]);
+        let lists = lists.chain(self.config.packages.path_lists());
         let entries = lists.flat_map(|paths| paths.entries());
         entries.filter(move |entry| seen.insert(entry.place.bytes.start))
     }

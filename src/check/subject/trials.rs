@@ -8,6 +8,7 @@ use super::{Routed, events};
 use crate::change::{Change, Status};
 use crate::event_name;
 use crate::index::PerJob;
+use crate::packages::Packages;
 use crate::plan::{
     Changes, Facts, Hashes, JobPlan, OwnFiles, PlanError, PlanObject, Planner, Tracked,
 };
@@ -19,7 +20,8 @@ const FILES_TRIED_IN_AN_ACTION: usize = 16;
 pub struct Trials<'a> {
     planner: RefCell<Planner<'a>>,
     files: &'a [TreeEntry],
-    hashes: Hashes,
+    packages: Option<&'a Packages>,
+    hashes: Hashes<'a>,
     own_files: OwnFiles,
 }
 
@@ -28,6 +30,7 @@ impl<'a> Trials<'a> {
         Self {
             planner: RefCell::new(Planner::new(tracked.matches.config)),
             files: tracked.matches.subjects,
+            packages: tracked.matches.packages,
             hashes: Hashes::new(tracked),
             own_files,
         }
@@ -59,7 +62,7 @@ impl<'a> Trials<'a> {
     }
 
     pub fn failed_tests(&self) -> Result<Vec<Problem>, PlanError> {
-        self.attempt(|planner| planner.failed_tests(&self.own_files))
+        self.attempt(|planner| planner.failed_tests(&self.own_files, self.packages))
     }
 
     /// For each event that starts the workflow, the plan of a full run or the refusal of a matrix with too many
@@ -72,6 +75,7 @@ impl<'a> Trials<'a> {
         for github in &events::samples(routed.map(|routed| routed.run.workflow)) {
             let facts = Facts {
                 changes: Changes::Unknown("a trial"),
+                packages: self.packages,
                 own_files: &own_files,
                 github,
             };
@@ -88,6 +92,7 @@ impl<'a> Trials<'a> {
     pub fn jobs_for(&self, path: &BStr) -> Option<PerJob<bool>> {
         let facts = Facts {
             changes: Changes::Known(&[Change::new(path, Status::Modified)]),
+            packages: self.packages,
             own_files: &self.own_files,
             github: &event_name::sample_context(event_name::DEFAULT, "topic", "main"),
         };
@@ -102,7 +107,7 @@ impl<'a> Trials<'a> {
         let planner = &mut *self.planner.borrow_mut();
         match plan(planner) {
             Err(PlanError::NeedsTrackedFiles { .. }) => {
-                planner.track(self.files)?;
+                planner.track(self.files, self.packages)?;
                 plan(planner)
             }
             outcome => outcome,

@@ -36,6 +36,11 @@ pub fn read<'w>(step: Step<'w>, read_file: ReadFile) -> Result<FilterStep<'w>, P
     };
     let quantifier = Quantifier::from_input(fixed_input(step, "predicate-quantifier")?.as_deref())?;
     let (config, warnings) = Config::from_filters(&source, quantifier)?;
+    if !config.packages.selectors.is_empty() {
+        let problem = Problem::new("these filters have package entries, which cannot be converted");
+        return Err(problem
+            .help("move them to the config's `filters` by hand; they are written the same there"));
+    }
     found.faults = warnings
         .into_iter()
         .map(|warning| warning.message)

@@ -9,18 +9,57 @@ const LONGEST_PATH: usize = 1024;
 
 /// Words that join two parts of a path, or that may stand between them.
 fn joins(word: &[u8]) -> bool {
- matches!(word, b"join" | b"Join" | b"joinpath" | b"resolve" | b"push" | b"get" | b"of" | b"File" | b"Path" | b"separator" | b"os" | b"sep" | b"unwrap" | b"expect" | b"absolute" | b"canonicalize" | b"__file__")
+    matches!(
+        word,
+        b"join"
+            | b"Join"
+            | b"joinpath"
+            | b"resolve"
+            | b"push"
+            | b"get"
+            | b"of"
+            | b"File"
+            | b"Path"
+            | b"separator"
+            | b"os"
+            | b"sep"
+            | b"unwrap"
+            | b"expect"
+            | b"absolute"
+            | b"canonicalize"
+            | b"__file__"
+    )
 }
 
 fn climbs(word: &[u8]) -> bool {
- matches!(word, b"parent" | b"parents" | b"getParent" | b"getParentFile" | b"dirname" | b"Dir" | b"ancestors")
+    matches!(
+        word,
+        b"parent"
+            | b"parents"
+            | b"getParent"
+            | b"getParentFile"
+            | b"dirname"
+            | b"Dir"
+            | b"ancestors"
+    )
 }
 
 /// Words by which code learns where it is. Without one, `parent` is likely not about directories.
 fn locates(word: &[u8]) -> bool {
- matches!(word, b"__file__" | b"__dirname" | b"__filename" | b"meta" | b"CARGO_MANIFEST_DIR" | b"current_dir" | b"Caller" | b"Getwd" | b"cwd" | b"user.dir")
+    matches!(
+        word,
+        b"__file__"
+            | b"__dirname"
+            | b"__filename"
+            | b"meta"
+            | b"CARGO_MANIFEST_DIR"
+            | b"current_dir"
+            | b"Caller"
+            | b"Getwd"
+            | b"cwd"
+            | b"user.dir"
+    )
 }
-
 
 #[derive(Clone, Copy, PartialEq)]
 enum Start {
@@ -51,10 +90,7 @@ impl Joiner {
                 self.knows_location |= locates(word);
                 if climbs(word) {
                     self.start(Start::Climbed, String::new());
-                } else if self.current.is_some()
-                    && !word[0].is_ascii_digit()
-                    && !joins(word)
-                {
+                } else if self.current.is_some() && !word[0].is_ascii_digit() && !joins(word) {
                     self.end();
                 }
             }
@@ -64,7 +100,9 @@ impl Joiner {
     }
 
     fn text(&mut self, text: &[u8], recent: &[Token; 4]) {
-        let is_relative = text == b".." || text.ends_with(b"/..") || text.windows(2).any(|pair| matches!(pair, b"./" | b".\\"));
+        let is_relative = text == b".."
+            || text.ends_with(b"/..")
+            || text.windows(2).any(|pair| matches!(pair, b"./" | b".\\"));
         let is_plain = !text.contains(&b' ');
         if let Some((start, path)) = &mut self.current
             && is_plain

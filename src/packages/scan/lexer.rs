@@ -88,7 +88,8 @@ impl<'s> Lexer<'s> {
     }
 
     fn template(&mut self) -> Token<'s> {
-        let (text, end) = self.take_escaped(|rest| rest[0] == b'`' || matches!(rest, [b'$', b'{', ..]));
+        let (text, end) =
+            self.take_escaped(|rest| rest[0] == b'`' || matches!(rest, [b'$', b'{', ..]));
         if end == Some(b'$') {
             self.advance(1);
             self.templates.push(0);
