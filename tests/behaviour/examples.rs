@@ -6,6 +6,7 @@ use crate::*;
 pub fn adopting(example: &str, files: &[&str]) -> Repo {
     let repo = Repo::new();
     files.iter().for_each(|path| repo.write(path, ""));
+    packages::examples::add_manifests(&repo, example);
     repo.write(
         CONFIG,
         project_file(&format!("examples/{example}/ci-router.yml")),
@@ -20,10 +21,11 @@ pub fn adopting(example: &str, files: &[&str]) -> Repo {
 #[test]
 fn every_example_passes_check() {
     for example in std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/examples")).unwrap() {
-        let repo = adopting(
-            example.unwrap().file_name().to_str().unwrap(),
-            &["soda/contracts/ebird/a.yaml"],
-        );
+        let name = example.unwrap().file_name().into_string().unwrap();
+        let files = name
+            .starts_with("databox")
+            .then_some("soda/contracts/ebird/a.yaml");
+        let repo = adopting(&name, files.as_slice());
         let report = repo.cli(&["check", "--json"]).exits(0).json();
         // The project's real files are not here for the patterns to match.
         let findings = report["findings"].as_array().unwrap();

@@ -23,6 +23,7 @@ mod laws;
 mod limits;
 mod network;
 #[cfg(target_os = "linux")] // macOS cannot cap memory.
+mod packages;
 mod path_lists;
 mod pull_request_api;
 mod release;

@@ -1,0 +1,63 @@
+name: CI
+
+on:
+  pull_request:
+  push:
+    branches: [main]
+
+permissions:
+  contents: read
+
+# A newer push to a pull request cancels its run. Every other run has a group of its own.
+concurrency:
+  group: ${{ github.workflow }}-${{ github.event.pull_request.number || github.run_id }}
+  cancel-in-progress: ${{ github.event_name == 'pull_request' }}
+
+jobs:
+  plan:
+    runs-on: ubuntu-latest
+    outputs:
+      plan: ${{ steps.route.outputs.plan }}
+    steps:
+      - id: route
+        uses: org/ci-router@v1
+
+  test:
+    needs: plan
+    if: fromJSON(needs.plan.outputs.plan).run.test
+    strategy:
+      fail-fast: false
+      matrix: ${{ fromJSON(needs.plan.outputs.plan).matrix.test }}
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
+        with: { persist-credentials: false }
+      - run: npm install --global pnpm
+      # A directory's name is the pull request's to choose, so it goes through a variable.
+      - run: |
+          pnpm install --frozen-lockfile --filter "{./$DIR}..."
+          pnpm --filter "./$DIR" test
+        env:
+          DIR: ${{ matrix.dir }}
+
+  image:
+    needs: plan
+    if: fromJSON(needs.plan.outputs.plan).run.image
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
+        with: { persist-credentials: false }
+      - run: docker build --file deploy/web/Dockerfile --tag "web:$TAG" .
+        env:
+          TAG: ${{ fromJSON(needs.plan.outputs.plan).hashes.web }}
+
+  result:
+    name: CI result
+    if: always()
+    needs: [plan, test, image]
+    runs-on: ubuntu-latest
+    steps:
+      - uses: org/ci-router@v1
+        with:
+          command: gate
+          needs: ${{ toJSON(needs) }}
