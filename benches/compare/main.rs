@@ -8,6 +8,7 @@ mod fixtures;
 mod inputs;
 mod network;
 mod on_disk;
+mod packages;
 #[path = "../../tests/support/mod.rs"]
 mod support;
 mod timing;
@@ -20,7 +21,7 @@ use contenders::Bench;
 
 type Scenario = fn(&Bench);
 
-const SCENARIOS: [(&str, Scenario); 10] = [
+const SCENARIOS: [(&str, Scenario); 12] = [
     ("push", on_disk::push),
     ("fetch", network::fetch),
     ("delay", network::delay),
@@ -28,6 +29,8 @@ const SCENARIOS: [(&str, Scenario); 10] = [
     ("wide", on_disk::wide),
     ("widest", on_disk::widest),
     ("large", on_disk::large),
+    ("packages", packages::peers),
+    ("many-packages", packages::scaling),
     ("results", inputs::results),
     ("lists", inputs::lists),
     ("refusals", inputs::refusals),
