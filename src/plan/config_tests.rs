@@ -2,7 +2,7 @@
 
 use indexmap::{IndexMap, IndexSet};
 
-use super::{Changes, Facts, OwnFiles, Plan, PlanError, Planner, RowPlan, RowState};
+use super::{Changes, Facts, OwnFiles, Plan, PlanError, Planner, RowPlan, RowState, rows};
 use crate::config::{Target, Test};
 use crate::index::JobId;
 use crate::packages::Packages;
@@ -99,7 +99,7 @@ fn falls_short(target: &Target, plan: &Plan) -> Option<JobId> {
     for &id in &target.jobs {
         let job = &plan.jobs[id];
         // Unless the whole job is selected, the values that did not change have no rows.
-        let lacks_values = plan.config.jobs[id].each.is_some() && job.whole.is_none();
+        let lacks_values = job.whole.is_none() && !has_every_value(plan, id);
         if target.rows.is_none() && lacks_values && job.veto.is_none() {
             return Some(id);
         }
@@ -115,4 +115,17 @@ fn falls_short(target: &Target, plan: &Plan) -> Option<JobId> {
     } else {
         target.jobs.first().copied()
     }
+}
+
+/// Whether a job that is not selected as a whole has rows for all of its values, as after a change to a lockfile.
+fn has_every_value(plan: &Plan, id: JobId) -> bool {
+    let job = &plan.config.jobs[id];
+    let Some(filter) = job.each else {
+        return true;
+    };
+    let Some(packages) = plan.matches.packages.filter(|_| job.is_per_package) else {
+        return false;
+    };
+    let values = rows::packages_in_tree(packages, &plan.config.filters[filter]);
+    plan.jobs[id].rows.len() == values.len() * job.rows.len()
 }
