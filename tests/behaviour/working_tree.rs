@@ -311,6 +311,30 @@ fn a_linked_worktree_has_its_own_index_and_shares_the_excludes() {
 }
 
 #[test]
+fn what_cannot_be_read_does_not_stop_the_plan() {
+    let repo = Repo::with(&[(CONFIG, "filters: { file: secret, directory: 'closed/**' }")]);
+    repo.write("secret", "1");
+    repo.write("closed/a", "1");
+    let set_mode = |path: &str, mode| {
+        fs::set_permissions(repo.path.join(path), PermissionsExt::from_mode(mode)).unwrap();
+    };
+    set_mode("secret", 0);
+    set_mode("closed", 0);
+    // Root reads everything, until it gives up the right to.
+    let mut command = Command::new("env");
+    if fs::read(repo.path.join("secret")).is_ok() {
+        command.args(["setpriv", "--bounding-set=-dac_override,-dac_read_search"]);
+    }
+    let output = command
+        .args([BINARY, "plan", "--json"])
+        .current_dir(&repo.path)
+        .output();
+    set_mode("closed", 0o755);
+    let plan: serde_json::Value = serde_json::from_slice(&output.unwrap().stdout).unwrap();
+    assert_eq!(plan["filters"], json!({ "file": true, "directory": false }));
+}
+
+#[test]
 fn a_broken_git_config_is_named() {
     let repo = Repo::with(&[(CONFIG, "filters: { a: a }")]);
     repo.write(".git/config", "[core\n");

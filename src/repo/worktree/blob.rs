@@ -58,7 +58,16 @@ impl Blob {
 }
 
 impl FileOnDisk<'_> {
+    /// A file that cannot be read, as one that a container left behind, gets an id of its own and counts as changed.
     pub fn blob(&self) -> Result<Blob> {
+        self.converted_blob().or_else(|cause| {
+            let id = Blob::of(self.scan, cause.to_string().as_bytes())?.id;
+            let size = self.size;
+            Ok(Blob { id, size })
+        })
+    }
+
+    fn converted_blob(&self) -> Result<Blob> {
         if self.attributes.value("filter") == Some(b"lfs") {
             return self.lfs_blob();
         }
