@@ -68,6 +68,9 @@ fn add_actions(
     which: Which,
     read_actions: impl Fn(&BTreeSet<String>) -> Vec<Option<Text>>,
 ) {
+    if matches!(which, Which::All) {
+        definitions.parse_workflows();
+    }
     loop {
         let directories = match which {
             Which::Only(workflow) => definitions.actions_to_add(workflow),

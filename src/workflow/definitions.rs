@@ -6,8 +6,13 @@ use std::{
     sync::Arc,
 };
 
+use rayon::prelude::*;
+
 use super::{Document, Outline, Run, Workflow};
 use crate::text::problem::{Problem, Source};
+
+/// Fewer files than this are parsed sooner than threads are started.
+const FEWEST_IN_PARALLEL: usize = 8;
 
 /// The text of a file, or the reason why it cannot be had.
 pub type Text = Result<Arc<Source>, Problem>;
@@ -46,6 +51,15 @@ impl Definitions {
 
     pub fn add_action(&mut self, directory: String, text: Option<Text>) {
         self.actions.insert(directory, text.map(File::new));
+    }
+
+    /// Parses all the workflows at once, on all cores, for a caller that will ask about each.
+    pub fn parse_workflows(&mut self) {
+        if self.workflows.len() >= FEWEST_IN_PARALLEL {
+            self.workflows.par_iter_mut().for_each(|(_, file)| {
+                let _kept_in_the_file = file.parsed(Workflow::read);
+            });
+        }
     }
 
     /// The directories of the actions that a workflow is known to use, and that have yet to be added.
