@@ -90,14 +90,8 @@ impl<'w> Job<'w> {
 
     /// How git names a path of the job's workspace, where the repository may be checked out in a directory.
     pub fn path_in_repository(self, path: &str) -> String {
-        let is_own_checkout = |step: &Step| {
-            let repository = step.value.at(&["with", "repository"]);
-            step.uses() == Some(Uses::Remote("actions/checkout".to_owned()))
-                && repository.is_none_or(|name| name.template().is_some())
-        };
         let path = normalized(path);
-        for checkout in self.steps().filter(is_own_checkout) {
-            let directory = normalized(&checkout.input("path").unwrap_or_default());
+        for directory in self.workflow.checkout_directories(self) {
             if let Some(rest) = relative_to(path.as_bytes(), directory.as_bytes()) {
                 return String::from_utf8_lossy(rest).into_owned();
             }

@@ -51,17 +51,25 @@ pub struct Workflow {
     pub document: Document,
     /// Each job's position under `jobs`, by its id in lower case.
     positions: HashMap<String, usize>,
+    /// Where each job checks the repository out, if not at the top of its workspace.
+    checkouts: HashMap<String, Vec<String>>,
 }
 
 impl Workflow {
     pub fn read(source: &Arc<Source>) -> Result<Self, Problem> {
-        let document = Document::read(source)?;
-        let jobs = document.root().entries_of("jobs");
-        let positions = jobs.map(|job| job.name().to_lowercase()).zip(0..).collect();
-        Ok(Self {
-            document,
-            positions,
-        })
+        let mut workflow = Self {
+            document: Document::read(source)?,
+            positions: HashMap::default(),
+            checkouts: HashMap::default(),
+        };
+        let ids = workflow.jobs().map(|job| job.id().to_lowercase());
+        workflow.positions = ids.zip(0..).collect();
+        let checkouts_of = |job: Job| {
+            let directories = job.steps().filter_map(Step::checkout_directory);
+            (job.id().to_owned(), directories.collect())
+        };
+        workflow.checkouts = workflow.jobs().map(checkouts_of).collect();
+        Ok(workflow)
     }
 
     pub fn path(&self) -> &str {
@@ -89,6 +97,10 @@ impl Workflow {
 
     pub fn steps(&self) -> impl Iterator<Item = Step<'_>> {
         self.jobs().flat_map(Job::steps)
+    }
+
+    fn checkout_directories(&self, job: Job) -> &[String] {
+        self.checkouts.get(job.id()).map_or(&[], Vec::as_slice)
     }
 
     /// The events under `on`, each with its settings. One that is merely listed has none.

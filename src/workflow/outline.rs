@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use foldhash::HashMap;
 
-use super::run::MAX_EXPANDED;
+use super::run::{MAX_DEPTH, MAX_EXPANDED};
 use super::uses::relative_to;
 use super::{Command, Run, RunJob, RunStep};
 use crate::text::problem::Problem;
@@ -67,10 +67,10 @@ impl Outline {
             first_unreadable = first_unreadable.or(action.unreadable);
         }
 
-        if expansion.is_cut_short() {
+        if expansion.is_cut_short {
             outline.may_have_more_jobs = true;
             outline.routing.unreadable = Some(Problem::new(format!(
-                "{} has more than {MAX_EXPANDED} jobs or steps, with all that it calls",
+                "{} calls more than {MAX_EXPANDED} jobs or steps, or more than {MAX_DEPTH} levels of them",
                 run.workflow.path()
             )));
         } else if planners.is_empty() || gates.is_empty() {

@@ -6,10 +6,11 @@
 use std::{iter, ops::Deref, rc::Rc};
 
 use super::uses::Uses;
-use super::{Definitions, Document, Job, Step, Workflow};
+use super::{Definitions, Document, Job, Step, Value, Workflow};
 
-/// Calls can multiply jobs and steps without end. GitHub's own limits stop far below this.
-pub const MAX_EXPANDED: usize = 200_000;
+/// Calls can multiply jobs and steps without end. GitHub's own limits stop far below these.
+pub const MAX_EXPANDED: usize = 100_000;
+pub const MAX_DEPTH: usize = 32;
 
 /// A workflow, started by an event or called by a job.
 #[derive(Clone)]
@@ -37,6 +38,8 @@ pub struct RunStep<'w> {
 pub struct Expansion<'w> {
     pub jobs: Vec<RunJob<'w>>,
     pub steps: Vec<RunStep<'w>>,
+    /// There are more than the limits allow.
+    pub is_cut_short: bool,
 }
 
 impl<'w> Run<'w> {
@@ -57,13 +60,22 @@ impl<'w> Run<'w> {
     }
 
     pub fn expand(&self) -> Expansion<'w> {
-        let jobs = breadth_first(self.jobs(), |job| match job.called() {
+        let called_jobs = |job: &RunJob<'w>| match job.called() {
             Some(called) => called.jobs().collect(),
             None => Vec::new(),
-        });
-        let own_steps = jobs.iter().flat_map(RunJob::steps);
-        let steps = breadth_first(own_steps, RunStep::inner_steps);
-        Expansion { jobs, steps }
+        };
+        let (mut jobs, mut steps) = (Vec::new(), Vec::new());
+        let is_whole = add_levels(&mut jobs, self.jobs(), called_jobs)
+            && add_levels(
+                &mut steps,
+                jobs.iter().flat_map(RunJob::steps),
+                RunStep::inner_steps,
+            );
+        Expansion {
+            jobs,
+            steps,
+            is_cut_short: !is_whole,
+        }
     }
 
     fn running(&self, job: Job<'w>) -> RunJob<'w> {
@@ -71,12 +83,6 @@ impl<'w> Run<'w> {
             run: self.clone(),
             job,
         }
-    }
-}
-
-impl Expansion<'_> {
-    pub fn is_cut_short(&self) -> bool {
-        self.jobs.len().max(self.steps.len()) >= MAX_EXPANDED
     }
 }
 
@@ -135,36 +141,44 @@ impl<'w> RunStep<'w> {
         definitions.action(&self.action_directory()?)?.ok()
     }
 
-    /// The steps of the composite action that it uses.
+    /// The steps of the composite action that it uses, unless that is already running.
     pub fn inner_steps(&self) -> Vec<Self> {
-        let list = self
-            .action()
-            .and_then(|action| action.root().at(&["runs", "steps"]));
-        let is_cycle = || {
-            let mut users = self.with_users().skip(1);
-            users.any(|user| user.value.is(self.value))
-        };
-        let Some(list) = list.filter(|_| !is_cycle()) else {
+        let Some(action) = self.action() else {
             return Vec::new();
         };
+        let mut running = self.with_users().skip(1).filter_map(Self::action);
+        if running.any(|outer| std::ptr::eq(outer, action)) {
+            return Vec::new();
+        }
         let user = Rc::new(self.clone());
         let inner = |value| Self {
             job: self.job.clone(),
             user: Some(Rc::clone(&user)),
             step: Step { value, ..self.step },
         };
-        list.items().map(inner).collect()
+        let list = action.root().at(&["runs", "steps"]).into_iter();
+        list.flat_map(Value::items).map(inner).collect()
     }
 }
 
-fn breadth_first<T>(first: impl Iterator<Item = T>, children: impl Fn(&T) -> Vec<T>) -> Vec<T> {
-    let mut all: Vec<T> = first.take(MAX_EXPANDED).collect();
-    let mut next = 0;
-    while next < all.len() && all.len() < MAX_EXPANDED {
-        all.extend(children(&all[next]));
-        next += 1;
+/// Adds the first level, then their children, and so on. False if a limit stopped it.
+fn add_levels<T>(
+    all: &mut Vec<T>,
+    first: impl Iterator<Item = T>,
+    children: impl Fn(&T) -> Vec<T>,
+) -> bool {
+    all.extend(first.take(MAX_EXPANDED + 1));
+    let mut level = 0..all.len();
+    for _ in 0..MAX_DEPTH {
+        for position in level.clone() {
+            if all.len() > MAX_EXPANDED {
+                return false;
+            }
+            all.extend(children(&all[position]));
+        }
+        level = level.end..all.len();
     }
-    all
+    level.is_empty()
 }
 
 impl<'w> Deref for RunJob<'w> {

@@ -1,6 +1,8 @@
 //! A step of a job or of a composite action.
 
+use super::uses::normalized;
 use super::{Job, PLANNER_STEP, Uses, Value};
+use crate::expression::Template;
 
 #[derive(Clone, Copy)]
 pub struct Step<'w> {
@@ -25,6 +27,17 @@ impl<'w> Step<'w> {
 
     pub fn uses(self) -> Option<Uses> {
         Some(Uses::parse(&self.value.get("uses")?.text()?))
+    }
+
+    /// The `path` in which it checks out this repository, if it does that and has one.
+    pub(super) fn checkout_directory(self) -> Option<String> {
+        let directory = self.input("path")?;
+        let is_checkout = self.uses()?.as_str() == "actions/checkout";
+        // An expression there most often gives this repository, or a fork of it.
+        let is_own = self
+            .input("repository")
+            .is_none_or(|name| Template::occurs_in(&name));
+        (is_checkout && is_own).then(|| normalized(&directory))
     }
 
     /// An entry of `with` as it is written, unless it is blank.

@@ -15,6 +15,8 @@ pub struct Scope<'a, 'w> {
     /// The step that uses the composite action in which the expression stands.
     user: Option<&'a RunStep<'w>>,
     step: Option<&'a RunStep<'w>>,
+    /// False in the `env` of a job or a workflow.
+    has_env: bool,
 }
 
 impl<'a, 'w> Scope<'a, 'w> {
@@ -30,6 +32,13 @@ impl<'a, 'w> Scope<'a, 'w> {
             .or(self.job.map(|job| job.value));
         let value = own.unwrap_or(self.run.workflow.root()).get(key)?;
         Some((value, self.trace(value)))
+    }
+
+    fn without_env(self) -> Self {
+        Self {
+            has_env: false,
+            ..self
+        }
     }
 
     /// The scope of the `action.yml` that a step uses.
@@ -48,6 +57,7 @@ impl<'w> Run<'w> {
             job: None,
             user: None,
             step: None,
+            has_env: true,
         }
     }
 }

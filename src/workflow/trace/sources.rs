@@ -34,7 +34,9 @@ impl Tracer {
                 }
             },
             ("inputs", [name, rest @ ..]) => Some((self.input(scope, name)?, rest)),
-            ("env", [name, rest @ ..]) => Some((self.variable(scope, name)?, rest)),
+            ("env", [name, rest @ ..]) if scope.has_env => {
+                Some((self.variable(scope, name)?, rest))
+            }
             _ => None,
         }
     }
@@ -106,8 +108,8 @@ impl Tracer {
             let outside = step.user.as_deref().map_or(step.job.scope(), Scope::inside);
             holders.push((step.value, outside));
         }
-        holders.extend(scope.job.map(|job| (job.value, job.scope())));
-        holders.push((scope.run.workflow.root(), scope.run.scope()));
+        holders.extend(scope.job.map(|job| (job.value, job.scope().without_env())));
+        holders.push((scope.run.workflow.root(), scope.run.scope().without_env()));
 
         for (holder, scope) in holders {
             if let Some(value) = holder.at(&["env", name]) {

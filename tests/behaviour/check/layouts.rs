@@ -341,6 +341,20 @@ jobs:
 }
 
 #[test]
+fn actions_nested_past_the_limit_make_a_full_run() {
+    let is_full = |depth: usize| {
+        let repo = edited(&[Replace("[run: lint]", "[uses: ./docs/1]")]);
+        for level in 1..=depth {
+            let action = format!("runs: {{ steps: [uses: ./docs/{}] }}", level + 1);
+            repo.write(format!("docs/{level}/action.yml"), action);
+        }
+        repo.plan("docs/a", &[]).json()["full"] == true
+    };
+    assert!(!is_full(31));
+    assert!(is_full(32));
+}
+
+#[test]
 fn only_the_named_workflows_are_audited() {
     let repo = edited(&with(
         SECOND_WORKFLOW,

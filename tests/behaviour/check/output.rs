@@ -14,6 +14,17 @@ fn a_terminal_gets_snippets_with_the_errors_last() {
 }
 
 #[test]
+fn a_byte_order_mark_and_crlf_change_no_finding() {
+    let repo = edited(TWO_FAULTS);
+    let clean = repo.cli(&["check", "--json"]).stdout;
+    repo.write(
+        WORKFLOW,
+        format!("\u{feff}{}", repo.read(WORKFLOW).replace('\n', "\r\n")),
+    );
+    assert_eq!(repo.cli(&["check", "--json"]).stdout, clean);
+}
+
+#[test]
 fn json_has_each_finding_and_the_counts() {
     insta::assert_snapshot!(edited(TWO_FAULTS).cli(&["check", "--json"]).exits(1).stdout);
 }
