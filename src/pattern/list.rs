@@ -47,6 +47,17 @@ impl Paths {
         self.entries().filter(|entry| !entry.pattern.negated)
     }
 
+    /// Whether it can match a path that none of its entries does.
+    pub fn can_match_without_a_hit(&self) -> bool {
+        let excludes = self.entries().any(|entry| entry.pattern.negated);
+        match self.quantifier {
+            Quantifier::Config => excludes && self.includes().next().is_none(),
+            Quantifier::Some => excludes,
+            Quantifier::Every => excludes || self.rules.is_empty(),
+            Quantifier::SomeWithExcludes => false,
+        }
+    }
+
     /// `is_hit` says whether an entry's pattern, taken without its `!`, matches the path. `packages` are the
     /// package entries that do, in order.
     pub fn matches(

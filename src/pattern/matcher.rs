@@ -4,7 +4,7 @@ use std::{ops::Range, rc::Rc};
 
 use foldhash::HashMap;
 
-use super::{Entry, Paths, PatternSet, Quantifier};
+use super::{Entry, Paths, PatternSet};
 use crate::change::{Change, Status};
 use crate::text::problem::Problem;
 use crate::tree::{Mode, TreeEntry};
@@ -47,7 +47,7 @@ impl Subject for TreeEntry {
 pub struct Matcher<'c> {
     lists: Vec<&'c Paths>,
     patterns: PatternSet<'c>,
-    /// For each pattern, the lists that hold it.
+    /// For each pattern, the lists that include it. To match an exclude brings no list in.
     users: HashMap<u32, Vec<usize>>,
     /// For each package entry, the lists that hold it.
     package_users: HashMap<usize, Vec<usize>>,
@@ -224,17 +224,18 @@ impl<'c> Matcher<'c> {
         let mut negative_lists = Vec::new();
         for (index, list) in lists.iter().enumerate() {
             for entry in list.entries() {
-                let users = users.entry(entry.id).or_default();
-                if users.is_empty() {
+                if !users.contains_key(&entry.id) {
                     patterns.push((entry.id, &*entry.pattern));
                 }
-                users.push(index);
+                let users = users.entry(entry.id).or_default();
+                if !entry.pattern.negated {
+                    users.push(index);
+                }
             }
             for &entry in &list.packages {
                 package_users.entry(entry).or_default().push(index);
             }
-            let asks_nothing = list.quantifier == Quantifier::Every && list.rules.is_empty();
-            if asks_nothing || list.entries().any(|entry| entry.pattern.negated) {
+            if list.can_match_without_a_hit() {
                 negative_lists.push(index);
             }
         }
