@@ -75,6 +75,7 @@ jobs:
       - run: cargo build --release --locked
         env:
           LIBZ_SYS_STATIC: 1
+          AWS_LC_SYS_NO_JITTER_ENTROPY: 1 # as in the Dockerfile
       - run: .github/release.sh package-binary target/release/ci-router macos-arm64
       - uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
         with: { name: dist-macos, path: dist, if-no-files-found: error }
