@@ -1,8 +1,13 @@
 //! A condition reads a pull request's draft state or labels, and changing those starts no new run.
 
-use super::subject::{Routed, Subject, Test, conditions_of, tests_in};
-use crate::expression::{Key, Kind};
+use indexmap::IndexSet;
+
+use super::subject::{Meaning, Routed, Subject, Test, conditions_of, tests_in};
+use crate::config::Output;
+use crate::expression::{Condition, Key, Kind};
+use crate::index::OutputId;
 use crate::text::problem::{Place, Problem};
+use crate::workflow::{RunJob, Term, Value};
 
 /// What a pull request's trigger has without `types`.
 const DEFAULT_TYPES: [&str; 3] = ["opened", "synchronize", "reopened"];
@@ -10,33 +15,23 @@ const DEFAULT_TYPES: [&str; 3] = ["opened", "synchronize", "reopened"];
 pub fn check(subject: &Subject) -> Vec<Problem> {
     let mut problems = Vec::new();
     for (routed, _) in subject.gated() {
-        let events = ["pull_request", "pull_request_target"].into_iter();
-        let Some(trigger) = events
-            .filter_map(|event| routed.run.workflow.trigger(event))
-            .next()
-        else {
+        let Some(trigger) = routed.run.workflow.pull_request_trigger() else {
             continue;
         };
-        let mut types: Vec<String> = trigger
-            .items_of("types")
-            .filter_map(|item| item.text())
-            .collect();
+        let mut types: Vec<String> = trigger.items_of("types").filter_map(Value::text).collect();
         if types.is_empty() {
             types.extend(DEFAULT_TYPES.map(str::to_owned));
         }
-        for (test, place) in deciding_tests(subject, routed) {
+        for (test, place) in deciding_tests(routed) {
             if let Some((wanted, change)) = activity_that_adds_work(test)
                 && !types.iter().any(|present| present == wanted)
             {
                 types.push(wanted.to_owned());
                 let message = format!(
-                    "when {change}, this asks for more, but no new run starts and the old green stands"
+                    "when {change}, the answer here changes, but no new run starts and the old green stands"
                 );
-                let help = format!(
-                    "in {}, give the pull request trigger `types: [{}]`",
-                    routed.path(),
-                    types.join(", ")
-                );
+                let (path, types) = (routed.path(), types.join(", "));
+                let help = format!("in {path}, give the pull request trigger `types: [{types}]`");
                 problems.push(place.problem(message).help(help));
             }
         }
@@ -44,37 +39,70 @@ pub fn check(subject: &Subject) -> Vec<Problem> {
     problems
 }
 
-/// The tests that decide whether a required job runs, each with the place of its condition.
-fn deciding_tests<'a>(subject: &Subject<'a>, routed: &Routed<'a>) -> Vec<(Test<'a>, Place)> {
-    let config = subject.config;
-    let required = routed
+/// The tests that decide what the required jobs do, each with the place of its condition.
+fn deciding_tests<'a>(routed: &Routed<'a>) -> Vec<(Test<'a>, Place)> {
+    let config = routed.config;
+    let mut conditions: Vec<&Condition> = config.full.iter().collect();
+    for planned in routed
         .planned
         .iter()
-        .filter(|planned| planned.settings.required);
-    let mut tests = Vec::new();
-    for condition in config
-        .full
-        .iter()
-        .chain(required.flat_map(|planned| conditions_of(planned.settings)))
+        .filter(|planned| planned.settings.required)
     {
-        let own = tests_in(&condition.tree).into_iter();
-        tests.extend(
-            own.flat_map(|test| test.through_outputs(config))
-                .map(|test| (test, condition.place.clone())),
-        );
+        conditions.extend(conditions_of(planned.settings));
     }
-    for job in &routed.expansion.jobs {
-        if job.with_callers().any(|job| routed.is_required(job))
-            && let Some((value, condition)) = job.value.get("if").zip(job.condition())
-        {
-            tests.extend(
-                tests_in(condition)
-                    .into_iter()
-                    .map(|test| (test, value.place())),
-            );
+    conditions.extend(
+        outputs_read(routed)
+            .into_iter()
+            .map(|id| &config.outputs[id].condition),
+    );
+
+    let mut tests = Vec::new();
+    for condition in conditions {
+        let own = tests_in(&condition.tree).into_iter();
+        let all = own.flat_map(|test| test.through_outputs(config));
+        tests.extend(all.map(|test| (test, condition.place.clone())));
+    }
+    for job in routed
+        .expansion
+        .jobs
+        .iter()
+        .filter(|job| counts(routed, job))
+    {
+        if let Some((value, condition)) = job.value.get("if").zip(job.condition()) {
+            let own = tests_in(condition).into_iter();
+            tests.extend(own.map(|test| (test, value.place())));
         }
     }
     tests
+}
+
+/// The config's outputs that required jobs read, as a step's `if` or a called workflow's input may.
+fn outputs_read<'a>(routed: &Routed<'a>) -> IndexSet<OutputId> {
+    let jobs = routed
+        .expansion
+        .jobs
+        .iter()
+        .filter(|job| counts(routed, job));
+    let steps = routed
+        .expansion
+        .steps
+        .iter()
+        .filter(|step| counts(routed, &step.job));
+    let mut terms: Vec<Term> = jobs.flat_map(RunJob::trace_all).collect();
+    terms.extend(steps.flat_map(|step| step.trace_all()));
+
+    let mut outputs = IndexSet::new();
+    for read in terms.iter().flat_map(Term::reads) {
+        if let Some(Meaning::Output(Output::Composed(output))) = routed.meaning(read) {
+            outputs.insert(output);
+        }
+    }
+    outputs
+}
+
+/// Whether the gate's green speaks for the job. The planner's only passes its outputs on.
+fn counts<'a>(routed: &Routed<'a>, job: &RunJob<'a>) -> bool {
+    !routed.holds_planner(job) && job.with_callers().any(|job| routed.is_required(job))
 }
 
 /// The activity type after which the test is more likely to run its job, and what that activity is.

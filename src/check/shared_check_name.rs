@@ -4,10 +4,9 @@ use super::subject::{Gate, Subject, TOPIC_BRANCH};
 use crate::text::problem::Problem;
 
 pub fn check(subject: &Subject) -> Vec<Problem> {
-    let on_pull_requests = subject.gated().filter(|(routed, _)| {
-        let mut events = ["pull_request", "pull_request_target"].into_iter();
-        events.any(|event| routed.run.workflow.trigger(event).is_some())
-    });
+    let on_pull_requests = subject
+        .gated()
+        .filter(|(routed, _)| routed.run.workflow.pull_request_trigger().is_some());
     let required_names: Vec<String> = on_pull_requests
         .filter_map(|(_, gate)| check_name(gate))
         .collect();

@@ -118,6 +118,11 @@ impl Workflow {
         triggers.find_map(|(name, settings)| (name == event).then_some(settings))
     }
 
+    pub fn pull_request_trigger(&self) -> Option<Value<'_>> {
+        self.trigger("pull_request")
+            .or_else(|| self.trigger("pull_request_target"))
+    }
+
     /// The `inputs` or the `outputs` that it declares for its callers.
     pub fn call_interface(&self, key: &str) -> Option<Value<'_>> {
         self.root().at(&["on", "workflow_call", key])

@@ -84,10 +84,15 @@ fn missing_trigger() {
         ),
         Replace("test: { ", "test: { only-if: '!skip', "),
     ];
+    let output_read = Replace(
+        "    strategy:",
+        "    with: { quick: '${{ fromJSON(needs.plan.outputs.plan).outputs.skip }}' }\n    strategy:",
+    );
     assert_reports!(
         "missing-trigger",
         [no_drafts],
         [full_label],
+        [skip_label[0], output_read],
         [
             skip_label[0],
             skip_label[1],
@@ -103,6 +108,7 @@ fn missing_trigger() {
     );
     assert_sound(&[
         &[no_drafts, full_label, complete],
+        &[skip_label[0]],
         &[skip_label[0], skip_label[1], complete],
         &[no_drafts, Replace("test: { ", "test: { required: false, ")],
     ]);
