@@ -23,7 +23,7 @@ pub fn check(subject: &Subject) -> Vec<Problem> {
 }
 
 fn fault(routed: &Routed, used: &MatrixUse) -> Option<String> {
-    let is_whole_matrix = used.value.is(used.matrix);
+    let is_whole_matrix = used.is_whole_matrix();
     let key = used.value.name();
     match used.form {
         Form::Text => Some("these rows are still text: they need `fromJSON`".to_owned()),

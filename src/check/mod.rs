@@ -3,6 +3,7 @@
 //! Each check has an id, a file of that name, a line below, a heading in `docs/checks.md` and a test of that
 //! name. It asks its questions of a `Subject`, and returns the problems that it finds.
 
+mod batch_as_text;
 mod dead_pattern;
 mod dead_target;
 mod deploy_ignores_gate;
@@ -77,6 +78,7 @@ const ERRORS: &[Check] = &[
     ("skippable-need", skippable_need::check),
     ("matrix-ignores-plan", matrix_ignores_plan::check),
     ("matrix-shape", matrix_shape::check),
+    ("batch-as-text", batch_as_text::check),
     // The gate
     ("no-gate", no_gate::check),
     ("gate-not-always", gate_not_always::check),

@@ -2,6 +2,7 @@
 
 mod conditions;
 mod events;
+mod matrices;
 mod outputs;
 mod reads;
 mod routed;
@@ -15,8 +16,9 @@ use foldhash::HashSet;
 
 pub use self::conditions::{Test, conditions_of, tests_in};
 pub use self::events::TOPIC_BRANCH;
+pub use self::matrices::{Form, MatrixUse};
 pub use self::outputs::Meaning;
-pub use self::reads::{Form, MatrixUse, Reading};
+pub use self::reads::Reading;
 pub use self::routed::{Gate, Planned, Routed};
 use self::selection::Selection;
 pub use self::selection::{runs_when_needed, selecting_conditions};

@@ -1,13 +1,11 @@
 //! What the expressions of a run make of the plan.
 
-use std::collections::BTreeSet;
-
 use super::outputs::Meaning;
 use super::routed::{Planned, Routed};
-use crate::config::{HASH_FIELD, Output};
+use crate::config::Output;
 use crate::expression::{Expr, Value as Evaluation};
 use crate::index::JobId;
-use crate::workflow::{DeadEnd, OutputRead, RunJob, Term, Value};
+use crate::workflow::{DeadEnd, OutputRead, RunJob, Term};
 
 /// Whether a term reads some part of the plan.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -16,26 +14,6 @@ pub enum Reading {
     /// It reads the plan in a way that is not followed, or that is reported as broken already.
     Unclear,
     No,
-}
-
-/// A place in a `strategy.matrix` that is given a planned job's rows.
-pub struct MatrixUse<'a> {
-    pub job: RunJob<'a>,
-    pub rows_of: JobId,
-    pub matrix: Value<'a>,
-    /// The matrix itself, or one of its entries.
-    pub value: Value<'a>,
-    pub form: Form,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Form {
-    /// JSON that has not been through `fromJSON`.
-    Text,
-    /// `{"include": [...]}`
-    Object,
-    /// The list under `include`.
-    Rows,
 }
 
 impl<'a> Routed<'a> {
@@ -139,57 +117,6 @@ impl<'a> Routed<'a> {
                 && read.step.input("filters").is_none()
         };
         job.trace(condition).reads().any(is_other_plan)
-    }
-
-    /// The fields that a job's rows can have, in lower case.
-    pub fn row_fields(&self, job: JobId) -> BTreeSet<String> {
-        let job = &self.config.jobs[job];
-        let written = job.rows.iter().flat_map(|row| row.fields.keys());
-        let mut generated = job.generated_fields(&self.config.filters);
-        if job
-            .each
-            .is_some_and(|filter| self.outputs.includes(Output::Hash(filter)))
-        {
-            generated.push(HASH_FIELD);
-        }
-        written
-            .map(String::as_str)
-            .chain(generated)
-            .map(str::to_lowercase)
-            .collect()
-    }
-
-    pub fn matrix_uses(&self) -> Vec<MatrixUse<'a>> {
-        let mut uses = Vec::new();
-        for job in &self.expansion.jobs {
-            let Some(matrix) = job.value.at(&["strategy", "matrix"]) else {
-                continue;
-            };
-            for value in std::iter::once(matrix).chain(matrix.entries()) {
-                if let Some((rows_of, form)) = self.rows_in(&job.trace(value)) {
-                    uses.push(MatrixUse {
-                        job: job.clone(),
-                        rows_of,
-                        matrix,
-                        value,
-                        form,
-                    });
-                }
-            }
-        }
-        uses
-    }
-
-    fn rows_in(&self, term: &Term<'a>) -> Option<(JobId, Form)> {
-        let Term::Output(read) = term else {
-            return None;
-        };
-        let (job, form) = match self.meaning(read)? {
-            Meaning::Output(Output::Matrix(job)) => (job, Form::Object),
-            Meaning::Rows(job) => (job, Form::Rows),
-            _ => return None,
-        };
-        Some((job, if read.is_text { Form::Text } else { form }))
     }
 
     fn is_unclear(&self, part: &Term<'a>) -> bool {

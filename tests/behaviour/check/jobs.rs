@@ -1,8 +1,7 @@
-//! Findings about the planned jobs' `if`, `needs` and `strategy`.
+//! Findings about the planned jobs' `if` and `needs`.
 
 use super::*;
 
-const ROWS: &str = "${{ fromJSON(needs.plan.outputs.plan).matrix.test }}";
 const DEPLOY_WORKFLOW: Edit = File(".github/workflows/deploy.yml", "on: push\njobs:\n  e2e:\n");
 
 #[test]
@@ -237,90 +236,6 @@ fn skippable_need() {
             Replace("test: { ", "test: { if: web && !full, "),
             Replace("build: web", "build: wide"),
             Replace("\nroutes:", "\noutputs: { wide: web || full }\nroutes:"),
-        ],
-    ]);
-}
-
-#[test]
-fn matrix_ignores_plan() {
-    assert_reports!("matrix-ignores-plan", [Replace(ROWS, "{ id: [unit] }")]);
-    assert_sound(&[
-        &[Replace(
-            "outputs.plan).matrix.test",
-            r#"outputs.plan || '{"matrix":{"test":{}}}').matrix.test"#,
-        )],
-        // One batch needs no matrix.
-        &[
-            Replace("    strategy:\n      matrix: ", "    env:\n      ROW: "),
-            Replace(".matrix.test", ".matrix.test.include[0].id"),
-        ],
-    ]);
-}
-
-#[test]
-fn matrix_shape() {
-    let under = |lines| Replace("      matrix: ${{", lines);
-    let list = Replace(".matrix.test", ".matrix.test.include");
-    assert_reports!(
-        "matrix-shape",
-        [under("      matrix:\n        include: ${{")],
-        [under("      matrix:\n        row: ${{")],
-        [list],
-        [
-            list,
-            under("      matrix:\n        os: [linux, macos]\n        include: ${{")
-        ],
-        [
-            Replace(ROWS, "${{ needs.plan.outputs.rows }}"),
-            Replace(
-                "    outputs:\n",
-                "    outputs:\n      rows: ${{ steps.route.outputs.matrix_test }}\n"
-            ),
-        ],
-    );
-    assert_sound(&[
-        &[list, under("      matrix:\n        include: ${{")],
-        &[
-            list,
-            under("      matrix:\n        os: [linux, macos]\n        row: ${{"),
-        ],
-    ]);
-}
-
-#[test]
-fn unknown_matrix_field() {
-    let named = |name| Replace("    strategy:\n", name);
-    let as_axis = [
-        Replace("      matrix: ${{", "      matrix:\n        row: ${{"),
-        Replace(".matrix.test", ".matrix.test.include"),
-    ];
-    assert_reports!(
-        "unknown-matrix-field",
-        [named("    name: ${{ matrix.jdk }}\n    strategy:\n")],
-        [named("    steps: [if: matrix.shard == 0]\n    strategy:\n")],
-        [
-            as_axis[0],
-            as_axis[1],
-            named("    name: ${{ matrix.row.name }}\n    strategy:\n")
-        ],
-    );
-    assert_sound(&[
-        &[
-            named("    name: ${{ matrix.jdk }}\n    strategy:\n"),
-            Replace("id: slow", "{ id: slow, JDK: 21 }"),
-        ],
-        &[
-            as_axis[0],
-            as_axis[1],
-            named("    name: ${{ matrix.row.id }}\n    strategy:\n"),
-        ],
-        &[
-            named(
-                "    name: ${{ matrix.app }} ${{ matrix.shard }} ${{ matrix.hash }}\n    strategy:\n",
-            ),
-            Replace("test: { ", "test: { each: apps, shards: 2, "),
-            Replace("\nroutes:", "\n  apps: '<app>/a'\nhashes: [apps]\nroutes:"),
-            NO_TESTS,
         ],
     ]);
 }

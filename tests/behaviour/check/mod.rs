@@ -5,6 +5,7 @@ mod events;
 mod gate;
 mod jobs;
 mod layouts;
+mod matrices;
 mod output;
 mod planner;
 mod proofs;
