@@ -6,7 +6,8 @@
 use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
-use serde_json::Value as Json;
+
+use crate::workflow::Value;
 
 static MENTION: LazyLock<Option<Regex>> = LazyLock::new(|| {
     let key = r"(\.[a-zA-Z0-9_*-]+|\['[^']*'\])";
@@ -49,14 +50,12 @@ impl Mention {
         found.map(|found| Self::of(&found)).collect()
     }
 
-    /// Those in every string at or under the value.
-    pub fn in_value(value: &Json) -> Vec<Self> {
-        match value {
-            Json::String(text) => Self::in_text(text),
-            Json::Array(items) => items.iter().flat_map(Self::in_value).collect(),
-            Json::Object(entries) => entries.values().flat_map(Self::in_value).collect(),
-            _ => Vec::new(),
-        }
+    /// Those in every text with an expression, at or under the value.
+    pub fn in_value(value: Value) -> Vec<Self> {
+        let templated = value.templated_values().into_iter();
+        templated
+            .flat_map(|value| Self::in_text(&value.text().unwrap_or_default()))
+            .collect()
     }
 
     pub fn is_of_step(&self, id: &str) -> bool {

@@ -37,7 +37,7 @@ fn is_aggregator(job: Job) -> bool {
     let can_fail = job
         .steps()
         .any(|step| is_known_action(step) || only_sets_failed(step) || script::can_fail(step));
-    let reads_results = Mention::in_value(&job.value.node.to_json())
+    let reads_results = Mention::in_value(job.value)
         .iter()
         .any(Mention::reads_result);
     // The jobs after it must find it run exactly when it did before.

@@ -23,7 +23,7 @@ use super::logic::Logic;
 use super::names::unique;
 use crate::expression::Template;
 use crate::text::problem::Problem;
-use crate::workflow::{Job, Step, Workflow};
+use crate::workflow::{Job, Step, Value, Workflow};
 
 /// How a workflow stands among the others.
 #[derive(Clone, Copy)]
@@ -195,13 +195,7 @@ impl<'w> Conversion<'w> {
                 planned.job,
                 planned.reads_plan() && !planned.job.needs_directly(&self.planner),
             );
-            let text = job
-                .value
-                .node
-                .to_json()
-                .to_string()
-                .to_lowercase()
-                .replace(' ', "");
+            let text = lower_case_text(job.value).replace(' ', "");
             if gains_a_need && text.contains("contains(needs.*.result,'success')") {
                 return Err(Problem::new(format!(
                     "`{}` would take the planner for one of the jobs that it waits for",
@@ -263,6 +257,11 @@ fn check_form(workflow: &Workflow) -> Result<(), Problem> {
         }
     }
     Ok(())
+}
+
+/// All that is written at or under the value, to search for words in.
+fn lower_case_text(value: Value) -> String {
+    value.node.to_json().to_string().to_lowercase()
 }
 
 fn is_checkout(step: Step) -> bool {

@@ -236,7 +236,7 @@ impl<'w> Reading<'_, 'w> {
         let expression = output
             .expression()
             .filter(|_| !output.template().is_some_and(Template::is_joined))?;
-        if !owner.is_exact || !own_steps().any(|found| is_mentioned(found, expression.text())) {
+        if !owner.is_exact || !own_steps().any(|found| found.is_read_by(output)) {
             return None;
         }
         let value = Self {
@@ -275,12 +275,6 @@ impl<'w> Reading<'_, 'w> {
         }
         self.value(expression)
     }
-}
-
-pub fn is_mentioned(found: &FilterStep, text: &str) -> bool {
-    Mention::in_text(text)
-        .iter()
-        .any(|mention| mention.is_of_step(&found.id()))
 }
 
 /// The jobs, if all that the formula says is that they ran.

@@ -70,14 +70,19 @@ pub fn read<'w>(step: Step<'w>, read_file: ReadFile) -> Result<FilterStep<'w>, P
         groups
             .entry(key)
             .or_default()
-            .extend(ignored.iter().map(excluded));
+            .extend(ignored.iter().map(|pattern| excluded(pattern)));
     }
     for (key, patterns) in &groups {
         found.answer_for(&format!("{key}_"), key, &translated(patterns.clone())?)?;
     }
 
     let mut patterns = found.listed_patterns("files")?;
-    patterns.extend(found.listed_patterns("files_ignore")?.iter().map(excluded));
+    patterns.extend(
+        found
+            .listed_patterns("files_ignore")?
+            .iter()
+            .map(|pattern| excluded(pattern)),
+    );
     if groups.is_empty() || !patterns.is_empty() {
         // `**` is moved to the front, where it cannot undo an exclude.
         patterns.sort_by_key(|pattern| pattern != "**");
@@ -236,7 +241,7 @@ fn lines_under(node: &Node) -> Vec<String> {
     }
 }
 
-fn excluded(pattern: &String) -> String {
+fn excluded(pattern: &str) -> String {
     format!("!{}", pattern.strip_prefix('!').unwrap_or(pattern))
 }
 

@@ -10,12 +10,13 @@ use std::{rc::Rc, sync::Arc};
 
 use indexmap::IndexMap;
 
+use super::mentions::Mention;
 use super::names::unique;
 use super::symbol::Symbol;
 use crate::config::Output;
 use crate::expression::Names;
 use crate::text::problem::{Problem, Source};
-use crate::workflow::Step;
+use crate::workflow::{Step, Value};
 
 /// Reads a file of the repository by its path.
 pub type ReadFile<'a> = &'a dyn Fn(&str) -> Result<Arc<Source>, Problem>;
@@ -100,6 +101,13 @@ impl<'w> FilterStep<'w> {
 
     pub fn planner_output(&self, output: &str) -> Option<&PlannerOutput> {
         self.outputs.get(output)?.same.as_ref()
+    }
+
+    pub fn is_read_by(&self, value: Value) -> bool {
+        let mentions = Mention::in_value(value);
+        mentions
+            .iter()
+            .any(|mention| mention.is_of_step(&self.id()))
     }
 
     /// Its id, or an empty text, which nothing can name.

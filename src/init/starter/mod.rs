@@ -1,5 +1,6 @@
 //! A first workflow and its config, for a repository that has no CI.
 
+mod ecosystems;
 mod npm;
 mod suites;
 

@@ -147,12 +147,13 @@ impl<'a> Comparison<'a> {
         tally: &mut Tally,
     ) -> Vec<String> {
         let after = self.simulate(&self.after, scenario, unknown, None);
-        if before.is_empty() && after.is_empty() {
+        // A made-up value may be no JSON, and fail the job that parses it.
+        let was_healthy = before.values().all(|run| run.result != "failure");
+        if !was_healthy || before.is_empty() && after.is_empty() {
             return Vec::new();
         }
         let mut differences = Vec::new();
-        let was_healthy = before.values().all(|run| run.result != "failure");
-        if was_healthy && after[self.gate()].result != "success" {
+        if after[self.gate()].result != "success" {
             differences.push(format!("a healthy run is red: {after:?}"));
         }
         let (before, after) = (self.jobs_that_ran(before), self.jobs_that_ran(&after));

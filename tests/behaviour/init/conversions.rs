@@ -40,7 +40,10 @@ fn convert(
     repo.commit(&[]);
     let mut tallies = BTreeMap::new();
     for path in items(&outcome.json()["workflows"]).iter().map(text) {
-        let before = repo.git(&["show", &format!("HEAD~:{path}")]) + "\n";
+        let shown = git_command(&repo.path)
+            .args(["show", &format!("HEAD~:{path}")])
+            .output();
+        let before = String::from_utf8(shown.unwrap().stdout).unwrap();
         let paths = [paths, &["new/file".to_owned()]].concat();
         tallies.insert(
             path.clone(),

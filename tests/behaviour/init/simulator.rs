@@ -145,12 +145,9 @@ impl JobContext<'_> {
                     Outputs::new()
                 };
                 self.steps[&id] = json!({ "outputs": outputs });
-            } else if runs && !only_prints(step) && is_gate_step(step) {
+            } else if runs && is_gate_step(step) {
                 succeeds &= (self.surroundings.gate)(&text(&self.filled(&step["with"]["needs"])));
-            } else if runs
-                && !step.to_string().contains("needs.*")
-                && !step.to_string().to_lowercase().contains("tojson(needs)")
-            {
+            } else if runs && !only_looks_on(step) {
                 work.push(
                     json!(["run", "with", "env"].map(|key| self.filled(&step[key]))).to_string(),
                 );
@@ -270,9 +267,12 @@ impl Scope for JobContext<'_> {
     }
 }
 
-fn only_prints(step: &Json) -> bool {
-    let script = text(&step["run"]);
-    script.starts_with("echo ") && script.trim().lines().count() == 1 && !script.contains('>')
+/// Whether it only prints, or is given all of `needs`, among which the planner now is.
+fn only_looks_on(step: &Json) -> bool {
+    let (script, whole) = (text(&step["run"]), step.to_string().to_lowercase());
+    let only_prints =
+        script.starts_with("echo ") && script.trim().lines().count() == 1 && !script.contains('>');
+    only_prints || whole.contains("needs.*") || whole.contains("tojson(needs)")
 }
 
 fn parsed(text: &str) -> Option<Rc<Expr>> {

@@ -30,8 +30,7 @@ impl<'w> Edit<'_, 'w> {
         self.editor
             .extend(&["jobs", job.id(), "steps"], vec![steps::gate_step()])?;
         self.remove_steps(job, &|step| is_checkout(step) || !is_incidental(step))?;
-        let was_for_the_script =
-            |variable: &Value| !Mention::in_value(&variable.node.to_json()).is_empty();
+        let was_for_the_script = |variable: &Value| !Mention::in_value(*variable).is_empty();
         let variables = job.value.entries_of("env").filter(was_for_the_script);
         self.remove_entries(job, "env", &Vec::from_iter(variables.map(Value::name)))?;
         self.let_run_containers(job)

@@ -1,0 +1,98 @@
+//! The reasons for which a filter step must stay as it is.
+
+use super::Detectors;
+use super::readers::StepRead;
+use crate::init::conversion::Context;
+use crate::init::filters::{FilterNames, FilterStep, PlannerOutput};
+use crate::init::logic::Logic;
+use crate::workflow::Job;
+
+impl<'w> Detectors<'w> {
+    /// The index of the first step that must stay, and why it must.
+    pub(super) fn first_obstacle(
+        &self,
+        starts: &Logic,
+        context: Context,
+    ) -> Option<(usize, &'static str)> {
+        let has_path_triggers = *starts != Logic::TRUE;
+        let has_config_to_itself = context.is_alone && !has_path_triggers && self.steps.len() == 1;
+        for (index, found) in self.steps.iter().enumerate() {
+            let job = found.step.job;
+            let is_passed_on = job
+                .value
+                .entries_of("outputs")
+                .any(|output| found.is_read_by(output));
+            let reason = if !is_passed_on && !self.only_detects(job) {
+                "it decides steps, and no jobs"
+            } else if compared(found) != compared(&self.steps[0])
+                || has_path_triggers && !compares_as_triggers(found)
+            {
+                "it compares other commits than the workflow's other filters do"
+            } else if self.removes(job) && job.needs().next().is_some() {
+                "its job waits for another that may be skipped, and the planner must always run"
+            } else if self.is_observed(job) {
+                "other jobs depend on its job in a way that the planner would change"
+            } else if self.is_read_in_the_negative(found) {
+                "a condition that must stay in the workflow asks whether a filter is false, and in a full run none is"
+            } else if !self
+                .step_reads(found)
+                .iter()
+                .all(|read| self.can_answer(found, read, has_config_to_itself))
+            {
+                "the workflow reads more of it than a plan can stand in for"
+            } else {
+                continue;
+            };
+            return Some((index, reason));
+        }
+        None
+    }
+
+    /// Whether the planner's step has an output with the value that the read had.
+    fn can_answer(
+        &self,
+        found: &FilterStep<'w>,
+        read: &StepRead,
+        has_config_to_itself: bool,
+    ) -> bool {
+        let StepRead::Output(output) = read else {
+            return false;
+        };
+        if !self.is_host(found.step.job) || found.step.value.get("if").is_some() {
+            return false;
+        }
+        match found.planner_output(output) {
+            Some(PlannerOutput::Filter(_, "_files")) => {
+                let format = |found: &FilterStep| found.step.input("list-files");
+                self.steps
+                    .iter()
+                    .all(|other| format(other).is_none() || format(other) == format(found))
+            }
+            Some(PlannerOutput::Filter(..)) => true,
+            Some(PlannerOutput::Changes) => has_config_to_itself && keeps_its_names(found),
+            None => false,
+        }
+    }
+}
+
+fn compared(found: &FilterStep) -> [Option<String>; 2] {
+    ["base", "ref"].map(|input| found.step.input(input))
+}
+
+/// Both inputs are ignored on pull requests, and with these values a push is compared as by `paths`.
+fn compares_as_triggers(found: &FilterStep) -> bool {
+    compared(found).iter().flatten().all(|input| {
+        let is_empty_on_a_push =
+            input.contains("github.event.pull_request.") && !input.contains("||");
+        is_empty_on_a_push || input.replace(' ', "") == "${{github.ref}}"
+    })
+}
+
+fn keeps_its_names(found: &FilterStep) -> bool {
+    let jobs: Vec<&str> = found.step.job.workflow.jobs().map(Job::id).collect();
+    let names = FilterNames::new(&found.filters, &jobs);
+    found
+        .filters
+        .iter()
+        .all(|filter| names.of(filter) == filter.name)
+}

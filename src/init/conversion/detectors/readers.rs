@@ -1,0 +1,234 @@
+//! What will still read the filter steps, once the plan has taken its parts of the `if`s and the gate is ours.
+
+use super::Detectors;
+use crate::expression::{Comparison, Expr, Kind};
+use crate::init::conversion::rules::Rules;
+use crate::init::conversion::{aggregator, is_among, lower_case_text, script};
+use crate::init::filters::{Filter, FilterStep, PlannerOutput};
+use crate::init::mentions::Mention;
+use crate::workflow::{Job, Step, Value, Workflow};
+
+/// A read of a job's outputs or result.
+pub struct JobRead<'w> {
+    /// None for the outputs of a reusable workflow.
+    reader: Option<Job<'w>>,
+    mention: Mention,
+}
+
+/// A read of a step by its own job.
+pub enum StepRead {
+    Output(String),
+    Other,
+}
+
+pub fn remaining<'w>(
+    workflow: &'w Workflow,
+    rules: &Rules<'w>,
+    gate: Option<Job>,
+) -> Vec<JobRead<'w>> {
+    let mut reads = Vec::new();
+    for job in workflow.jobs() {
+        if gate.is_some_and(|gate| gate.is(job.id())) {
+            continue;
+        }
+        let settings = job
+            .value
+            .entries()
+            .filter(|setting| !setting.is_condition());
+        let mut mentions: Vec<Mention> = settings.flat_map(Mention::in_value).collect();
+        for part in &rules.of(job).kept {
+            mentions.extend(Mention::in_text(part.text()));
+        }
+        let only_judges = aggregator::only_judges(job);
+        for mut mention in mentions {
+            // Such a job is given all of `needs`, and looks at the results alone.
+            if only_judges && mention.field.is_none() {
+                mention.field = Some("result".to_owned());
+            }
+            reads.push(JobRead {
+                reader: Some(job),
+                mention,
+            });
+        }
+    }
+    let passed_on = workflow
+        .root()
+        .get("on")
+        .into_iter()
+        .flat_map(Mention::in_value);
+    reads.extend(passed_on.map(|mention| JobRead {
+        reader: None,
+        mention,
+    }));
+    reads
+}
+
+impl JobRead<'_> {
+    fn is_of(&self, job: Job) -> bool {
+        let is_named = self.mention.owner.is_some();
+        self.mention.is_of_job(job.id()) && (is_named || self.reaches(job))
+    }
+
+    fn reaches(&self, job: Job) -> bool {
+        self.reader
+            .is_none_or(|reader| reader.needs_directly(job.id()))
+    }
+
+    /// Whether it is a `needs.*.result` that is searched for failures alone.
+    fn overlooks_skips(&self) -> bool {
+        let text = self
+            .reader
+            .map(|reader| lower_case_text(reader.value))
+            .unwrap_or_default();
+        let reads_all_results =
+            self.mention.owner.is_none() && self.mention.field.as_deref() == Some("result");
+        reads_all_results && !text.contains("skipped") && !text.contains("success'")
+    }
+}
+
+impl<'w> Detectors<'w> {
+    /// The job's outputs that come from a replaced step, and that nothing will read any more.
+    pub fn spent_outputs(&self, job: Job<'w>) -> Vec<&'w str> {
+        let mut spent = Vec::new();
+        for output in job.value.entries_of("outputs") {
+            let reads_it =
+                |read: &JobRead| read.is_of(job) && read.mention.reads_output(output.name());
+            if self.steps_of(job).any(|found| found.is_read_by(output))
+                && !self.reads.iter().any(reads_it)
+            {
+                spent.push(output.name());
+            }
+        }
+        spent
+    }
+
+    fn live_outputs(&self, job: Job<'w>) -> Vec<Value<'w>> {
+        let spent = self.spent_outputs(job);
+        let outputs = job.value.entries_of("outputs");
+        outputs
+            .filter(|output| !spent.contains(&output.name()))
+            .collect()
+    }
+
+    fn remaining_steps(&self, job: Job<'w>) -> impl Iterator<Item = Step<'w>> {
+        job.steps().filter(|&step| !is_among(step, &self.steps))
+    }
+
+    pub(super) fn step_reads(&self, found: &FilterStep<'w>) -> Vec<StepRead> {
+        let job = found.step.job;
+        let first = self.steps_of(job).next().map(|first| first.step.value);
+        let becomes_the_planner =
+            self.is_host(job) && first.is_some_and(|first| first.is(found.step.value));
+
+        let mut mentions = Vec::new();
+        for value in self
+            .live_outputs(job)
+            .into_iter()
+            .chain(job.value.get("environment"))
+        {
+            mentions.extend(Mention::in_value(value));
+        }
+        for step in self.remaining_steps(job) {
+            let mut own = Mention::in_value(step.value);
+            // A step that prints all the outputs may as well print the planner's.
+            if becomes_the_planner && script::only_prints(step) {
+                own.retain(|mention| mention.output.is_some());
+            }
+            mentions.extend(own);
+        }
+        mentions.retain(|mention| mention.is_of_step(&found.id()));
+        let as_read = |mention: Mention| match (mention.owner, mention.output) {
+            (Some(_), Some(output)) => StepRead::Output(output),
+            _ => StepRead::Other,
+        };
+        mentions.into_iter().map(as_read).collect()
+    }
+
+    /// The filters whose outputs the planner's job will read itself.
+    pub fn filters_still_read(&self) -> Vec<&Filter> {
+        let mut filters = Vec::new();
+        for found in &self.steps {
+            for read in self.step_reads(found) {
+                if let StepRead::Output(output) = read
+                    && let Some(PlannerOutput::Filter(filter, _)) = found.planner_output(&output)
+                {
+                    filters.push(filter);
+                }
+            }
+        }
+        filters
+    }
+
+    /// Whether another job would see a difference once this one is the planner or is gone.
+    pub(super) fn is_observed(&self, job: Job) -> bool {
+        let runs_otherwise =
+            self.removes(job) || self.is_host(job) && !self.rules.of(job).always_runs();
+        let sees_a_difference = |read: &JobRead| match read.reaches(job) {
+            true => runs_otherwise && !read.overlooks_skips(),
+            // It reads nothing today, and would read something once it needs the planner.
+            false => self.is_host(job),
+        };
+        let mut reads = self.reads.iter().filter(|read| read.is_of(job));
+        reads.any(sees_a_difference)
+    }
+
+    /// Whether anything that stays in the workflow does less when one of the step's filters is true.
+    pub(super) fn is_read_in_the_negative(&self, found: &FilterStep<'w>) -> bool {
+        let owner = found.step.job;
+        let passes_it_on = |name| {
+            owner
+                .value
+                .at(&["outputs", name])
+                .is_some_and(|output| found.is_read_by(output))
+        };
+        owner.workflow.jobs().any(|job| {
+            let is_answer = |read: &'w Expr| match read.path().as_deref() {
+                Some(&["steps", id, "outputs", _]) => job.is(owner.id()) && found.step.is(id),
+                Some(&["needs", id, "outputs", name]) => owner.is(id) && passes_it_on(name),
+                _ => false,
+            };
+            let mut expressions = self.deciding_expressions(job).into_iter();
+            expressions.any(|expression| has_negated(expression, false, &is_answer))
+        })
+    }
+
+    /// Those that stay in the job, and have a say in what it does.
+    fn deciding_expressions(&self, job: Job<'w>) -> Vec<&'w Expr> {
+        let mut values = self.live_outputs(job);
+        values.extend(
+            ["with", "strategy", "env"]
+                .iter()
+                .filter_map(|key| job.value.get(key)),
+        );
+        let working = self
+            .remaining_steps(job)
+            .filter(|&step| !script::only_prints(step));
+        values.extend(working.map(|step| step.value));
+
+        let mut expressions = self.rules.of(job).kept.clone();
+        for value in values {
+            expressions.extend(value.expressions().map(|(_, expression)| expression));
+        }
+        expressions
+    }
+}
+
+/// Whether the expression is less often true when one of these reads is.
+fn has_negated<'w>(
+    expression: &'w Expr,
+    is_negated: bool,
+    is_read: &dyn Fn(&'w Expr) -> bool,
+) -> bool {
+    let means_no = |side: &Expr| {
+        ["false", "0", "", "[]"].contains(&side.text().trim_matches('\'').to_lowercase().as_str())
+    };
+    let flips = match &expression.kind {
+        _ if is_read(expression) => return is_negated,
+        Kind::Not(_) | Kind::Compare(_, Comparison::Less | Comparison::LessOrEqual, _) => true,
+        Kind::Compare(left, Comparison::Equal, right) => means_no(left) || means_no(right),
+        Kind::Compare(left, Comparison::NotEqual, right) => !means_no(left) && !means_no(right),
+        _ => false,
+    };
+    let mut children = expression.children().into_iter();
+    children.any(|child| has_negated(child, is_negated != flips, is_read))
+}

@@ -1,0 +1,123 @@
+//! How each ecosystem runs its tests.
+
+use serde_json::{Value as Json, json};
+
+use super::npm;
+use super::suites::{Found, Lone, Suite, under, with_batch};
+use crate::init::Project;
+use crate::packages::{Kind, layout::Package};
+
+pub fn cargo(found: Found) -> Suite {
+    let locked = if found.has("Cargo.lock") {
+        " --locked"
+    } else {
+        ""
+    };
+    let script = format!(
+        "for package in $PACKAGES; do set -- \"$@\" --package \"$package\"; done\ncargo test{locked} \"$@\"\n"
+    );
+    found.suite(
+        "cargo",
+        vec![with_batch(found.run(&script), "PACKAGES", "package", " ")],
+    )
+}
+
+pub fn maven(found: Found) -> Suite {
+    let maven = format!(
+        "{} --batch-mode --projects \":$MODULES\"",
+        maven_command(found)
+    );
+    let script = format!("{maven} --also-make -DskipTests install\n{maven} verify\n");
+    found.suite(
+        "maven",
+        vec![
+            set_up_java(),
+            with_batch(found.run(&script), "MODULES", "package", ",:"),
+        ],
+    )
+}
+
+fn maven_command(found: Found) -> &'static str {
+    if found.has("mvnw") { "./mvnw" } else { "mvn" }
+}
+
+pub fn go_packages(found: Found) -> Suite {
+    let set_up = json!({ "uses": "actions/setup-go@v6", "with": { "go-version-file": found.path("go.mod") } });
+    if found.packages().nth(1).is_none() {
+        return found.suite("go", vec![set_up, found.run("go test ./...")]);
+    }
+    // `go test` refuses a package that has no file for this platform, unless a wildcard names it.
+    let script = "go list ./... > \"$RUNNER_TEMP/all\"\ntr ' ' '\\n' <<< \"$PACKAGES\" | sort | comm -12 - <(sort \"$RUNNER_TEMP/all\") | xargs -r go test\n";
+    found.suite(
+        "go",
+        vec![
+            set_up,
+            with_batch(found.run(script), "PACKAGES", "package", " "),
+        ],
+    )
+}
+
+/// None if the package has no tests to run.
+pub fn on_its_own(found: Found, package: &Package) -> Option<Lone> {
+    let lone = |tool, set_up, command: &str| {
+        Some(Lone {
+            tool,
+            set_up,
+            command: command.to_owned(),
+        })
+    };
+    let is_python_test = |path: &&[u8]| {
+        let inside = str::from_utf8(path)
+            .ok()
+            .and_then(|path| path.strip_prefix(&under(&package.dir, "")));
+        inside.is_some_and(|inside| inside.ends_with(".py") && inside.contains("test"))
+    };
+    match found.kind {
+        Kind::Cargo => lone("cargo", Vec::new(), "cargo test"),
+        Kind::Maven => lone(
+            "maven",
+            vec![set_up_java()],
+            &format!("{} --batch-mode verify", maven_command(found)),
+        ),
+        Kind::Npm => npm::on_its_own(found),
+        Kind::Go | Kind::GoModule => lone(
+            "go",
+            vec![json!({ "uses": "actions/setup-go@v6", "with": { "go-version": "stable" } })],
+            "go test ./...",
+        ),
+        Kind::Python if !found.project.tracked.iter().any(is_python_test) => None,
+        Kind::Python if found.has("poetry.lock") => lone(
+            "poetry",
+            vec![json!({ "run": "pipx install poetry" })],
+            "poetry install && poetry run pytest",
+        ),
+        Kind::Python => lone(
+            "uv",
+            vec![json!({ "uses": "astral-sh/setup-uv@v7" })],
+            "uv run --with pytest pytest",
+        ),
+    }
+}
+
+/// For a build whose graph is not known, any change is a reason to test.
+pub fn whole_repository(project: &Project) -> Option<Suite> {
+    let has_test_target = (project.read_file)("Makefile")
+        .is_ok_and(|file| file.text.lines().any(|line| line.starts_with("test:")));
+    let steps = if project.tracked.contains(&b"gradlew".as_slice()) {
+        vec![set_up_java(), json!({ "run": "./gradlew check" })]
+    } else if has_test_target {
+        vec![json!({ "run": "make test" })]
+    } else {
+        return None;
+    };
+    Some(Suite {
+        id: "test".to_owned(),
+        filter: "'**', '!.github/**'".to_owned(),
+        packages: 1,
+        steps,
+    })
+}
+
+fn set_up_java() -> Json {
+    json!({ "uses": "actions/setup-java@v5", "with": { "distribution": "temurin", "java-version": 21 } })
+}
