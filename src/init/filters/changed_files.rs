@@ -7,6 +7,7 @@ use super::{Filter, FilterStep, PlannerOutput, ReadFile, fixed_input};
 use crate::init::logic::{Fact, Logic};
 use crate::init::names::identifier;
 use crate::init::symbol::Symbol;
+use crate::pattern::{Captures, Pattern};
 use crate::text::problem::{Problem, Source};
 use crate::text::yaml::{self, Node, Shape};
 use crate::workflow::Step;
@@ -260,8 +261,20 @@ fn translated(mut patterns: Vec<String>) -> Result<Vec<String>, Problem> {
     }
     // People write comments among the patterns, where they match nothing.
     patterns.retain(|pattern| !pattern.trim_start_matches('!').starts_with("# "));
-    Ok(patterns
+    patterns
         .iter()
-        .map(|pattern| pattern.replace('<', "\\<"))
-        .collect())
+        .map(|pattern| spelled_out(pattern))
+        .collect()
+}
+
+/// `**.md` crosses directories and `!**.md` does not, which would go wrong once one is made of the other.
+fn spelled_out(pattern: &str) -> Result<String, Problem> {
+    let (negation, body) = pattern.split_at(usize::from(pattern.starts_with('!')));
+    let positive = Pattern::parse(body, Captures::Off)?;
+    let text = match negation {
+        _ if !positive.is_extension_at_any_depth() => pattern.to_owned(),
+        "" => format!("**/{}", &positive.body()[1..]),
+        _ => format!("!{}", &positive.body()[1..]),
+    };
+    Ok(text.replace('<', "\\<"))
 }

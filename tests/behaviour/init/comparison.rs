@@ -13,7 +13,7 @@ use super::scenarios::{self, Commits, Event};
 use super::simulator::{
     self, JobRun, Outputs, Surroundings, is_gate_step, is_planner_step, items, parse_yaml, text,
 };
-use crate::{Repo, Server};
+use crate::{CONFIG, Repo, Server};
 
 /// What variables, inputs and scripts' outputs are, in turn. None mixes the others.
 const UNKNOWNS: [Option<&str>; 4] = [Some("true"), Some("yes"), Some("false"), None];
@@ -175,7 +175,7 @@ impl<'a> Comparison<'a> {
         let plan: Json = serde_json::from_str(&text(&outputs["plan"])).unwrap();
         if scenario.event.has_diff && !changes_a_definition {
             tally.same += 1;
-            let is_adopted = plan["filters"].get("housekeeping").is_some();
+            let is_adopted = !self.repo.read(CONFIG).contains("routes:");
             if plan["full"] == true && !is_adopted {
                 differences.push(format!("it is a full run: {}", plan["reason"]));
             } else if !lost.is_empty() || !gained.is_empty() {

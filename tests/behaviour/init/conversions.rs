@@ -44,7 +44,7 @@ fn convert(
             .args(["show", &format!("HEAD~:{path}")])
             .output();
         let before = String::from_utf8(shown.unwrap().stdout).unwrap();
-        let paths = [paths, &["new/file".to_owned()]].concat();
+        let paths = [paths, &["new/file".to_owned(), path.clone()]].concat();
         tallies.insert(
             path.clone(),
             Comparison::new(repo, &path, &before).run(name, &paths),

@@ -30,6 +30,7 @@ jobs:
             app:
               - app/**
               - '!app/**/*.md'
+              - '**.html'
               - app/keep.md
             lib: lib/**
   build:
