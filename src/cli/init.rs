@@ -23,7 +23,7 @@ use crate::text::problem::{Problem, Severity, Source};
 use crate::workflow::Definitions;
 
 const BYTE_ORDER_MARK: &str = "\u{feff}";
-const REPLAYED_COMMITS: u64 = 200;
+const REPLAYED_COMMITS: u64 = 100;
 
 #[derive(clap::Args)]
 #[command(after_help = "\

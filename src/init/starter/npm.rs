@@ -1,8 +1,10 @@
 //! The jobs for npm, pnpm, Yarn and Bun.
 
+use indexmap::IndexSet;
 use serde_json::{Value as Json, json};
 
-use super::suites::{Found, Lone, Suite, in_each_directory};
+use super::suites::{Found, Lone, Suite, in_each_directory, run_in, with_batch};
+use crate::expression::is_name_character;
 
 /// Words in a root's script that passes its work on to the members.
 const FANS_OUT: [&str; 9] = [
@@ -30,13 +32,11 @@ pub fn workspace(found: Found) -> Vec<Suite> {
         install,
     } = manager(found);
     let root_manifest = found.path("package.json");
-    let members = || {
+    let any_member_has = |wanted| {
         found
-            .packages()
-            .filter(|package| package.dir != found.workspace.root)
+            .members()
+            .any(|package| script(found, &package.manifest, wanted).is_some())
     };
-    let any_member_has =
-        |wanted| members().any(|package| script(found, &package.manifest, wanted).is_some());
     set_up.push(found.run(install));
     if script(found, &root_manifest, "build").is_some() {
         set_up.push(found.run(&format!("{name} run build")));
@@ -44,41 +44,79 @@ pub fn workspace(found: Found) -> Vec<Suite> {
         set_up.push(found.run("pnpm --recursive run build"));
     }
 
-    let mut suites = Vec::new();
     let root_test = script(found, &root_manifest, "test");
-    let fans_out = root_test
-        .as_ref()
-        .is_some_and(|test| test.split_whitespace().any(|word| FANS_OUT.contains(&word)));
-    if any_member_has("test") || root_test.is_none() {
-        let root = if found.workspace.root.is_empty() {
-            "."
-        } else {
-            &found.workspace.root
+    let with = |test: Json| [&set_up[..], &[test]].concat();
+    let members_test = any_member_has("test");
+    let mut suites = Vec::new();
+    if members_test || root_test.is_none() {
+        let command = format!("if jq -e .scripts.test package.json; then {name} run test; fi");
+        let test = match &Vec::from_iter(found.members())[..] {
+            [only] => run_in(&only.dir, &command),
+            _ => in_each_directory(&command),
         };
-        let is_root = if members().count() < found.packages().count() {
-            format!("[ \"$dir\" = '{root}' ] || ")
-        } else {
-            String::new()
-        };
-        let test = in_each_directory(&format!(
-            "if {is_root}! jq -e .scripts.test package.json > /dev/null; then echo \"$dir has no tests of its own\"; else {name} run test; fi"
-        ));
-        suites.push(found.suite(name, [&set_up[..], &[test]].concat()));
+        suites.push(found.suite_of_members(name, with(test)));
     }
-    // One run at the root may test any member, so any of them selects it.
-    if root_test.is_some() && !(fans_out && any_member_has("test")) {
-        set_up.push(found.run(&format!("{name} run test")));
-        let tool = if suites.is_empty() {
-            name.to_owned()
-        } else {
+    let Some(root_test) = root_test else {
+        return suites;
+    };
+    let fans_out = root_test
+        .split_whitespace()
+        .any(|word| FANS_OUT.contains(&word));
+    if !members_test && let Some(test) = by_paths(found, name, &root_test) {
+        suites.push(found.suite_of_members(name, with(test)));
+    } else if !(members_test && fans_out) {
+        // One run at the root may test any member, so any of them selects it.
+        let tool = if members_test {
             format!("{name}-root")
+        } else {
+            name.to_owned()
         };
+        let whole = found.suite(&tool, with(found.run(&format!("{name} run test"))));
         suites.push(Suite {
             packages: 1,
-            ..found.suite(&tool, set_up)
+            ..whole
         });
     }
     suites
+}
+
+/// Runs the root's tests for the batch's directories alone, if its script is a runner that takes paths.
+fn by_paths(found: Found, manager: &str, root_test: &str) -> Option<Json> {
+    let is_one_runner = ["vitest", "vitest run", "jest"].contains(&root_test.trim());
+    if !is_one_runner || !found.workspace.root.is_empty() || found.members().count() < 2 {
+        return None;
+    }
+    // Tests that belong to no member run in every batch.
+    let mut elsewhere = IndexSet::new();
+    for path in found
+        .project
+        .tracked
+        .iter()
+        .filter_map(|path| str::from_utf8(path).ok())
+    {
+        let is_test = [".test.", ".spec.", "__tests__/"]
+            .iter()
+            .any(|mark| path.contains(mark));
+        if is_test
+            && !found
+                .members()
+                .any(|member| path.starts_with(&format!("{}/", member.dir)))
+        {
+            elsewhere.insert(path.split('/').next()?);
+        }
+    }
+    if !elsewhere
+        .iter()
+        .all(|name| name.chars().all(|c| is_name_character(c) || c == '.'))
+    {
+        return None;
+    }
+    let separator = if manager == "npm" { " --" } else { "" };
+    let others: String = elsewhere.iter().map(|name| format!(" {name}")).collect();
+    let script = format!(
+        "read -ra dirs <<< \"$DIRS\"\n{manager} run test{separator} --passWithNoTests \"${{dirs[@]}}\"{others}\n"
+    );
+    Some(with_batch(found.run(&script), "DIRS", "dir", " "))
 }
 
 pub fn on_its_own(found: Found) -> Option<Lone> {

@@ -8,7 +8,7 @@ use super::npm;
 use crate::init::Project;
 use crate::init::editor::{flow, quoted};
 use crate::init::names::identifier;
-use crate::packages::{Kind, Workspace, layout::Package};
+use crate::packages::{Kind, Workspace, layout::Package, paths::shown};
 
 /// A workspace under such a directory is material for tests or for readers.
 const SAMPLE_DIRECTORIES: [&str; 9] = [
@@ -95,7 +95,7 @@ pub fn find(project: &Project, all: &[(Kind, Workspace)]) -> Vec<Suite> {
     }
     suites.extend(
         lone.into_iter()
-            .map(|((kind, _), (how, dirs))| one_by_one(kind, how, &dirs)),
+            .map(|((kind, _), (how, dirs))| one_by_one(kind, how, &dirs, all)),
     );
     if suites.is_empty() {
         suites.extend(whole_repository(project));
@@ -120,8 +120,39 @@ impl<'a> Found<'a> {
         self.project.tracked.contains(&self.path(name).as_bytes())
     }
 
-    /// A job for the whole workspace. Its wildcard takes in packages that are added later.
+    /// A job for the whole workspace.
     pub fn suite(self, tool: &str, steps: Vec<Json>) -> Suite {
+        Suite {
+            id: identifier(&format!("{tool} {}", self.workspace.root)),
+            filter: entry(self.kind, &self.patterns()),
+            packages: self.packages().count(),
+            steps,
+        }
+    }
+
+    /// The same, less the package at the root.
+    pub fn suite_of_members(self, tool: &str, steps: Vec<Json>) -> Suite {
+        let root = &self.workspace.root;
+        let mut patterns = self.patterns();
+        patterns.extend(
+            self.packages()
+                .find(|package| package.dir == *root)
+                .map(|_| format!("!{}", literal(shown(root)))),
+        );
+        Suite {
+            filter: entry(self.kind, &patterns),
+            packages: self.members().count(),
+            ..self.suite(tool, steps)
+        }
+    }
+
+    pub fn members(self) -> impl Iterator<Item = &'a Package> {
+        self.packages()
+            .filter(move |package| package.dir != self.workspace.root)
+    }
+
+    /// The wildcard takes in packages that are added later.
+    fn patterns(self) -> Vec<String> {
         let root = &self.workspace.root;
         let is_inside =
             |dir: &str| root.is_empty() || dir == root || dir.starts_with(&format!("{root}/"));
@@ -142,12 +173,7 @@ impl<'a> Found<'a> {
                 .filter(|package| !package.is_nested && is_inside(&package.dir));
             patterns.extend(strangers.map(|package| format!("!{}", literal(&package.dir))));
         }
-        Suite {
-            id: identifier(&format!("{tool} {root}")),
-            filter: entry(self.kind, &patterns),
-            packages: self.packages().count(),
-            steps,
-        }
+        patterns
     }
 
     /// A step that runs in the workspace's root.
@@ -165,20 +191,31 @@ fn one_by_one(
         command,
     }: Lone,
     dirs: &[&str],
+    all: &[(Kind, Workspace)],
 ) -> Suite {
     set_up.push(match dirs {
         [only] => run_in(only, &command),
         _ => in_each_directory(&command),
     });
+    let of_its_kind = all
+        .iter()
+        .filter(|(other, _)| *other == kind)
+        .flat_map(|(_, workspace)| &workspace.packages);
+    let others: Vec<&Package> = of_its_kind
+        .filter(|package| !package.is_nested && !dirs.contains(&package.dir.as_str()))
+        .collect();
+    // Where most are tested this way, a package that is added later will be too.
+    let patterns: Vec<String> = if dirs.len() > others.len().max(1) {
+        let excludes = others
+            .iter()
+            .map(|package| format!("!{}", literal(shown(&package.dir))));
+        ["**".to_owned()].into_iter().chain(excludes).collect()
+    } else {
+        dirs.iter().map(|dir| literal(shown(dir))).collect()
+    };
     Suite {
         id: tool.to_owned(),
-        filter: entry(
-            kind,
-            &Vec::from_iter(
-                dirs.iter()
-                    .map(|dir| literal(if dir.is_empty() { "." } else { dir })),
-            ),
-        ),
+        filter: entry(kind, &patterns),
         packages: dirs.len(),
         steps: set_up,
     }
@@ -195,7 +232,7 @@ pub fn with_batch(mut step: Json, variable: &str, field: &str, separator: &str) 
     step
 }
 
-fn run_in(directory: &str, script: &str) -> Json {
+pub fn run_in(directory: &str, script: &str) -> Json {
     match directory {
         "" => json!({ "run": script }),
         _ => json!({ "run": script, "working-directory": directory }),

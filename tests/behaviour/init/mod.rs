@@ -5,6 +5,7 @@ mod conversions;
 mod old_filters;
 mod scenarios;
 mod simulator;
+mod starter;
 
 use serde_json::json;
 

@@ -1,0 +1,161 @@
+//! With no workflow, `init` writes one in which a change to a package also tests its dependents.
+
+use crate::*;
+
+const TEST_SCRIPT: &str = r#""scripts": { "test": "node test.js" }"#;
+
+/// Sets the repository up, and gives the names of the packages that a change to each of `changed` tests.
+fn tested(name: &str, files: &[(&str, &str)], changed: &[&str]) -> Vec<String> {
+    let repo = Repo::with(&[files, &[("README.md", ""), (".github/CODEOWNERS", "")]].concat());
+    repo.cli(&["init", "--apply"]).exits(0);
+    repo.commit(&[]);
+    assert_eq!(
+        repo.cli(&["check", "--json"]).exits(0).json()["findings"],
+        serde_json::json!([])
+    );
+    insta::assert_snapshot!(name, repo.read(CONFIG) + "---\n" + &repo.read(WORKFLOW));
+    assert_eq!(repo.plan(".github/CODEOWNERS", &[]).jobs(), "");
+
+    let packages = |path: &&str| {
+        let plan = repo.plan(path, &[]).exits(0).json();
+        let rows = plan["matrix"]
+            .as_object()
+            .unwrap()
+            .values()
+            .flat_map(|matrix| matrix["include"].as_array().unwrap());
+        let mut names: Vec<&str> = rows
+            .flat_map(|row| row["package"].as_array().unwrap())
+            .filter_map(|name| name.as_str())
+            .collect();
+        names.sort_unstable();
+        names.join(" ")
+    };
+    changed.iter().map(packages).collect()
+}
+
+#[test]
+fn cargo() {
+    let files = [
+        ("Cargo.toml", "[workspace]\nmembers = ['crates/*']"),
+        ("Cargo.lock", ""),
+        ("crates/base/Cargo.toml", "[package]\nname = 'base'"),
+        (
+            "crates/app/Cargo.toml",
+            "[package]\nname = 'app'\n[dependencies]\nbase = { path = '../base' }",
+        ),
+        ("crates/other/Cargo.toml", "[package]\nname = 'other'"),
+    ];
+    let changed = [
+        "crates/base/src/lib.rs",
+        "crates/app/src/main.rs",
+        "README.md",
+        "unknown/file",
+    ];
+    assert_eq!(
+        tested("cargo", &files, &changed),
+        ["app base", "app", "", "app base other"]
+    );
+}
+
+#[test]
+fn pnpm() {
+    let base = format!(r#"{{ "name": "base", {TEST_SCRIPT} }}"#);
+    let app = format!(
+        r#"{{ "name": "app", {TEST_SCRIPT}, "dependencies": {{ "base": "workspace:*" }} }}"#
+    );
+    let files = [
+        (
+            "package.json",
+            r#"{ "scripts": { "build": "tsc", "test": "pnpm -r test" } }"#,
+        ),
+        ("pnpm-workspace.yaml", "packages: ['packages/*']"),
+        ("packages/base/package.json", &base),
+        ("packages/app/package.json", &app),
+    ];
+    assert_eq!(
+        tested("pnpm", &files, &["packages/base/a.js", "packages/app/a.js"]),
+        ["app base", "app"]
+    );
+}
+
+#[test]
+fn npm_with_one_runner_at_the_root() {
+    let files = [
+        (
+            "package.json",
+            r#"{ "workspaces": ["packages/*"], "scripts": { "test": "jest" } }"#,
+        ),
+        ("package-lock.json", "{}"),
+        ("packages/base/package.json", r#"{ "name": "base" }"#),
+        (
+            "packages/app/package.json",
+            r#"{ "name": "app", "dependencies": { "base": "*" } }"#,
+        ),
+        ("all.test.js", ""),
+    ];
+    assert_eq!(
+        tested("jest", &files, &["packages/base/a.js", "packages/app/a.js"]),
+        ["app base", "app"]
+    );
+}
+
+#[test]
+fn go() {
+    let files = [
+        ("go.mod", "module m"),
+        ("base/a.go", "package base"),
+        ("app/a.go", "package app\nimport \"m/base\""),
+    ];
+    assert_eq!(
+        tested("go", &files, &["base/a.go", "app/a.go"]),
+        ["m/app m/base", "m/app"]
+    );
+}
+
+#[test]
+fn maven_in_a_directory_beside_lone_packages() {
+    let pom = |id: &str, rest: &str| {
+        format!("<project><groupId>g</groupId><artifactId>{id}</artifactId>{rest}</project>")
+    };
+    let files = [
+        (
+            "java/pom.xml",
+            pom(
+                "all",
+                "<modules><module>base</module><module>app</module></modules>",
+            ),
+        ),
+        ("java/base/pom.xml", pom("base", "")),
+        (
+            "java/app/pom.xml",
+            pom(
+                "app",
+                "<dependencies><dependency><groupId>g</groupId><artifactId>base</artifactId></dependency></dependencies>",
+            ),
+        ),
+        ("one/go.mod", "module one".to_owned()),
+        (
+            "two/go.mod",
+            "module two\nrequire one v0.0.0\nreplace one => ../one".to_owned(),
+        ),
+        ("py/pyproject.toml", "[project]\nname = 'py'".to_owned()),
+        ("py/tests/test_a.py", String::new()),
+        ("web/package.json", format!("{{ {TEST_SCRIPT} }}")),
+    ];
+    let files = files.each_ref().map(|(path, text)| (*path, text.as_str()));
+    assert_eq!(
+        tested("mixed", &files, &["java/base/src/main/A.java", "one/a.go"]),
+        ["app base", "one two"]
+    );
+}
+
+#[test]
+fn without_packages_there_must_be_a_known_test_command() {
+    let repo = Repo::with(&[("notes.txt", "")]);
+    repo.cli(&["init", "--apply"])
+        .exits(2)
+        .says("no workflow to convert");
+    repo.commit(&[("Makefile", "test:\n")]);
+    repo.cli(&["init", "--apply"]).exits(0);
+    assert_eq!(repo.plan("notes.txt", &[]).jobs(), "test");
+}
