@@ -5,7 +5,8 @@ use crate::expression::Value as Evaluation;
 use crate::text::problem::Problem;
 use crate::workflow::{Scope, Term, Value};
 
-const HELP: &str = "give each push a group of its own, with `github.event.pull_request.number || github.sha`, or use `push: last-success`";
+const HELP: &str = "give each push a group of its own, \
+    with `github.event.pull_request.number || github.sha`, or use `push: last-success`";
 
 pub fn check(subject: &Subject) -> Vec<Problem> {
     let mut problems = Vec::new();

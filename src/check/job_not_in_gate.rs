@@ -19,7 +19,8 @@ pub fn check(subject: &Subject) -> Vec<Problem> {
             let help = if job.run != gate.job.run {
                 let workflow = job.workflow.path();
                 format!(
-                    "a gate sees only the jobs of its own workflow, and this one is in {workflow}; plan the job that calls that instead"
+                    "a gate sees only the jobs of its own workflow, and this one is in {workflow}; \
+                    plan the job that calls that instead"
                 )
             } else if gate.comes_before(job) {
                 "it runs after the gate, so plan it with `required: false`".to_owned()

@@ -21,7 +21,8 @@ pub fn check(subject: &Subject) -> Vec<Problem> {
             && let Some(trigger) = routed.run.workflow.trigger("push")
         {
             let message = format!(
-                "a push and its pull request both post `{name}`, and with `push: before` the push's green covers only its last commits"
+                "a push and its pull request both post `{name}`, \
+                and with `push: before` the push's green covers only its last commits"
             );
             let help =
                 "use `push: branch` in the config, or keep this trigger to the default branch";

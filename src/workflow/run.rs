@@ -65,16 +65,13 @@ impl<'w> Run<'w> {
             None => Vec::new(),
         };
         let (mut jobs, mut steps) = (Vec::new(), Vec::new());
-        let is_whole = add_levels(&mut jobs, self.jobs(), called_jobs)
-            && add_levels(
-                &mut steps,
-                jobs.iter().flat_map(RunJob::steps),
-                RunStep::inner_steps,
-            );
+        let has_every_job = add_levels(&mut jobs, self.jobs(), called_jobs);
+        let own_steps = jobs.iter().flat_map(RunJob::steps);
+        let has_every_step = add_levels(&mut steps, own_steps, RunStep::inner_steps);
         Expansion {
             jobs,
             steps,
-            is_cut_short: !is_whole,
+            is_cut_short: !(has_every_job && has_every_step),
         }
     }
 

@@ -1,5 +1,6 @@
 //! Each finding of `check`: edits to a sound repository that cause it, and edits close to those that do not.
 
+mod calls;
 mod config;
 mod events;
 mod gate;
