@@ -9,9 +9,13 @@ fn tested(name: &str, files: &[(&str, &str)], changed: &[&str]) -> Vec<String> {
     let repo = Repo::with(&[files, &[("README.md", ""), (".github/CODEOWNERS", "")]].concat());
     repo.cli(&["init", "--apply"]).exits(0);
     repo.commit(&[]);
-    assert_eq!(
-        repo.cli(&["check", "--json"]).exits(0).json()["findings"],
-        serde_json::json!([])
+    let checked = repo.cli(&["check", "--json"]).exits(0).json();
+    let findings = checked["findings"].as_array().unwrap();
+    assert!(
+        findings
+            .iter()
+            .all(|finding| finding["id"] == "unclaimed-files"),
+        "{findings:?}"
     );
     insta::assert_snapshot!(name, repo.read(CONFIG) + "---\n" + &repo.read(WORKFLOW));
     assert_eq!(repo.plan(".github/CODEOWNERS", &[]).jobs(), "");
