@@ -29,6 +29,15 @@ impl Bench {
         timing::race(work, rounds, &contenders);
     }
 
+    /// For work that an older ci-router cannot do.
+    pub fn without_other_binary(&self) -> Self {
+        Self {
+            binary: self.binary.clone(),
+            other_binary: None,
+            dorny: self.dorny.clone(),
+        }
+    }
+
     pub fn dorny<'a>(&'a self, step: &'a Step, workspace: Workspace<'a>) -> Option<Contender<'a>> {
         let bundle = self.dorny.as_deref()?;
         Some(as_step(

@@ -36,10 +36,13 @@ const SCENARIOS: [(&str, Scenario); 12] = [
     ("refusals", inputs::refusals),
 ];
 
+/// These need other tools, or take long to set up. They run only when they are named.
+const ON_REQUEST: [&str; 2] = ["packages", "many-packages"];
+
 /// Needs git, python3 and GNU time.
 #[derive(Parser)]
 struct Args {
-    /// What to time [default: all of it]
+    /// What to time [default: all but those of packages]
     #[arg(value_parser = PossibleValuesParser::new(SCENARIOS.map(|(name, _)| name)))]
     scenarios: Vec<String>,
     /// The ci-router to time
@@ -71,7 +74,8 @@ fn main() {
     println!("| Work | ci-router | Memory | Peer | Peer's time | Ratio |");
     println!("|---|---|---|---|---|---|");
     for (name, run) in SCENARIOS {
-        if args.scenarios.is_empty() || args.scenarios.iter().any(|chosen| chosen == name) {
+        let is_default = args.scenarios.is_empty() && !ON_REQUEST.contains(&name);
+        if is_default || args.scenarios.iter().any(|chosen| chosen == name) {
             run(&bench);
         }
     }

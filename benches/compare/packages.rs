@@ -30,6 +30,7 @@ const QUIET: [(&str, &str); 10] = [
 type Files = Vec<(String, String)>;
 
 pub fn peers(bench: &Bench) {
+    let bench = &bench.without_other_binary();
     let repo = checked_out(pnpm_workspace(100, 15));
     install(&repo);
     repo.touch(&["packages/pkg50/src/file0.ts"]);
@@ -67,6 +68,7 @@ pub fn peers(bench: &Bench) {
 }
 
 pub fn scaling(bench: &Bench) {
+    let bench = &bench.without_other_binary();
     for packages in [500, 1000, 2000] {
         let repo = checked_out(pnpm_workspace(packages, 50));
         // No package depends on the last, so every other's sources must be read.
