@@ -10,8 +10,8 @@ use crate::change::{Change, Status};
 use crate::config::{Filter, Job, PACKAGE_FIELDS};
 use crate::index::FilterId;
 use crate::packages::{Packages, graph::PackageId, paths};
-use crate::pattern::Captured;
 use crate::pattern::matcher::{Group, Subject};
+use crate::pattern::{Captured, Entry, Pattern};
 use crate::tree::TreeEntry;
 
 /// The fields that one value of `each` adds to a row. A job without `each` has one value, with no fields.
@@ -190,22 +190,22 @@ pub fn captures<'m, T: Subject>(
 ) -> impl Iterator<Item = (usize, Option<Value>)> {
     let paths = &matches.config.filters[filter].paths;
     groups.flat_map(move |group| {
-        let mut captured = Vec::new();
-        let hits: Vec<_> = paths
-            .includes()
+        let includes = paths.includes();
+        let hits: Vec<_> = includes
             .filter(|entry| group.matched.is_hit(entry))
             .collect();
-        for position in group.positions.clone() {
+        group.positions.clone().flat_map(move |position| {
             let subject = &matches.subjects[position];
-            let path = subject.path().to_str_lossy();
-            for entry in &hits {
-                let mut value = entry.pattern.captured(&path);
-                if value.is_none() && subject.is_submodule() {
-                    value = entry.pattern.captured(&format!("{path}/"));
-                }
-                captured.push((position, value));
-            }
-        }
-        captured
+            let capture = |entry: &&Entry| (position, captured_by(&entry.pattern, subject));
+            hits.iter().map(capture).collect::<Vec<_>>()
+        })
     })
+}
+
+fn captured_by(pattern: &Pattern, subject: &impl Subject) -> Option<Value> {
+    let path = subject.path().to_str_lossy();
+    match pattern.captured(&path) {
+        None if subject.is_submodule() => pattern.captured(&format!("{path}/")),
+        value => value,
+    }
 }
