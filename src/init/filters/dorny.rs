@@ -1,5 +1,6 @@
 //! A step of dorny/paths-filter, or of ci-router with the `filters` input.
 
+use super::comments::with_comments;
 use super::dorny_patterns::list_items;
 use super::{Filter, FilterStep, PlannerOutput, ReadFile, fixed_input};
 use crate::config::Config;
@@ -48,7 +49,7 @@ pub fn read<'w>(step: Step<'w>, read_file: ReadFile) -> Result<FilterStep<'w>, P
     let filters: Vec<Filter> = (config.filters.iter())
         .map(|filter| Filter {
             name: filter.name.clone(),
-            items: list_items(&filter.paths).into(),
+            items: with_comments(list_items(&filter.paths), &filter.paths).into(),
         })
         .collect();
 

@@ -1,6 +1,7 @@
 //! The path filters that a workflow has, rewritten for the config.
 
 mod changed_files;
+mod comments;
 mod dorny;
 mod dorny_patterns;
 mod ordered;

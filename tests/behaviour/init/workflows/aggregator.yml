@@ -26,7 +26,9 @@ jobs:
         with:
           filters: |
             app:
-              - 'app/**'
+              - 'app/**' # the product
+              # The app links
+              # all of these.
               - 'lib/**'
             docs: 'docs/**'
 
