@@ -219,6 +219,13 @@ Fault::NotNeeded(part, owner) => prose![
                 " from its filter."
             ]);
         }
+        let is_for_any_branch = self
+            .workflow
+            .trigger("push")
+            .is_some_and(|push| push.get("branches").is_none());
+        if self.starts != Logic::TRUE && is_for_any_branch {
+            notes.push(prose!["A push to another branch than the default one now counts all that the branch changes, and not only its new commits."]);
+        }
         if triggers::must_stay_on_push(self.workflow) {
             notes.push(prose!["The paths of ", code("push"), " stay. Without them, a push that needs no job could cancel the run of one that does."]);
         }

@@ -84,6 +84,7 @@ impl<'r> OldFilters<'r> {
                 "json" => {
                     drop(outputs.insert(format!("{name}_files"), json!(files).to_string().into()))
                 }
+                "csv" => drop(outputs.insert(format!("{name}_files"), files.join(",").into())),
                 "shell" | "escape" => {
                     drop(outputs.insert(format!("{name}_files"), files.join(" ").into()))
                 }
