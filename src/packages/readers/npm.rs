@@ -108,13 +108,17 @@ fn workspace(manifests: &Manifests, group: &Group) -> Workspace {
             workspace.imports.push((name.to_owned(), Some(dir.clone())));
         }
     }
+    let yarn_settings = child(root, ".yarnrc.yml");
+    workspace
+        .unreadable
+        .extend(manifests.failure(&yarn_settings));
     let root_manifest = data(manifests, root);
     for settings in [
         root_manifest,
         &root_manifest["pnpm"],
         &root_manifest["workspaces"],
         manifests.data(&child(root, PNPM_WORKSPACE)),
-        manifests.data(&child(root, ".yarnrc.yml")),
+        manifests.data(&yarn_settings),
     ] {
         resolver.add_settings(root, settings);
         let patches = pairs(&settings["patchedDependencies"]);
