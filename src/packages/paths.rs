@@ -42,9 +42,9 @@ pub fn file_name(path: &str) -> &str {
     last_slash(path).map_or(path, |slash| &path[slash + 1..])
 }
 
-/// Names are short, so this loop is several times quicker than `rfind`.
+/// This is several times quicker than `rfind`, and runs for every file.
 fn last_slash(path: &str) -> Option<usize> {
-    path.bytes().rposition(|byte| byte == b'/')
+    memchr::memrchr(b'/', path.as_bytes())
 }
 
 pub fn extension(path: &str) -> &str {

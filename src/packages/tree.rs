@@ -68,7 +68,9 @@ impl<'t> Tree<'t> {
         }
         files.extend(base.map(|old| File::new(old, Some(Side::Base))));
         // Replacing bytes that are not UTF-8 can move a path.
-        files.sort_by(|a, b| a.path.cmp(&b.path));
+        if files.iter().any(|file| matches!(file.path, Cow::Owned(_))) {
+            files.sort_by(|a, b| a.path.cmp(&b.path));
+        }
         Self {
             files,
             links: HashMap::default(),

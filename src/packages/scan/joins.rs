@@ -2,7 +2,7 @@
 
 use bstr::ByteSlice;
 
-use super::lexer::Token;
+use super::lexer::{Recent, Token};
 use super::mentions::Mention;
 
 const LONGEST_PATH: usize = 1024;
@@ -79,12 +79,12 @@ pub struct Joiner {
 }
 
 impl Joiner {
-    pub fn take(&mut self, token: Token, recent: &[Token; 4]) {
+    pub fn take(&mut self, token: Token, recent: &Recent) {
         match token {
-            Token::Text(_) if matches!(recent, [.., Token::Word(b"expect"), _]) => {}
+            Token::Text(_) if matches!(recent.in_order(), [.., Token::Word(b"expect"), _]) => {}
             Token::Text(text) if text.len() <= LONGEST_PATH && !text.contains(&b'\n') => {
                 self.knows_location |= locates(text);
-                self.text(text, recent);
+                self.text(text, &recent.in_order());
             }
             Token::Word(word) => {
                 self.knows_location |= locates(word);
@@ -134,7 +134,9 @@ impl Joiner {
     }
 
     fn end(&mut self) {
-        self.finished.extend(self.current.take());
+        if let Some(path) = self.current.take() {
+            self.finished.push(path);
+        }
     }
 
     pub fn finish(mut self) -> Vec<Mention> {

@@ -23,6 +23,26 @@ pub enum Token<'s> {
     Comment(&'s [u8]),
 }
 
+/// The last four tokens. It is a ring, since one is added for every token and they are seldom looked at.
+#[derive(Default)]
+pub struct Recent<'s> {
+    tokens: [Option<Token<'s>>; 4],
+    count: usize,
+}
+
+impl<'s> Recent<'s> {
+    pub fn push(&mut self, token: Token<'s>) {
+        self.tokens[self.count % 4] = Some(token);
+        self.count += 1;
+    }
+
+    /// The nearest comes last.
+    pub fn in_order(&self) -> [Token<'s>; 4] {
+        [0, 1, 2, 3]
+            .map(|offset| self.tokens[(self.count + offset) % 4].unwrap_or(Token::Symbol(b';')))
+    }
+}
+
 pub struct Lexer<'s> {
     language: Language,
     pub rest: &'s [u8],

@@ -3,7 +3,7 @@
 use bstr::ByteSlice;
 
 use super::joins::{Joiner, relative_paths};
-use super::lexer::{Language, Lexer, Token};
+use super::lexer::{Language, Lexer, Recent, Token};
 use crate::packages::Kind;
 use crate::packages::paths::{extension, file_name};
 
@@ -103,8 +103,7 @@ struct Reader<'s> {
     language: Language,
     source: &'s [u8],
     lexer: Lexer<'s>,
-    /// The tokens before this one, the nearest last.
-    recent: [Token<'s>; 4],
+    recent: Recent<'s>,
     /// In Go's `import`, or in a setting such as `extends`.
     in_import_list: bool,
     joiner: Joiner,
@@ -117,7 +116,7 @@ impl<'s> Reader<'s> {
             language,
             source,
             lexer: Lexer::new(language, source),
-            recent: [Token::Symbol(b';'); 4],
+            recent: Recent::default(),
             in_import_list: false,
             joiner: Joiner::default(),
             found: Vec::new(),
@@ -154,7 +153,7 @@ impl<'s> Reader<'s> {
                 _ if only_imports => {}
                 _ => self.joiner.take(token, &self.recent),
             }
-            self.recent = [self.recent[1], self.recent[2], self.recent[3], token];
+            self.recent.push(token);
         }
         self.found.extend(self.joiner.finish());
         self.found
@@ -174,7 +173,7 @@ impl<'s> Reader<'s> {
 
     fn is_import_due(&self) -> bool {
         use Token::{Symbol, Word};
-        match (self.language, self.recent) {
+        match (self.language, self.recent.in_order()) {
             (Language::JavaScript, [.., Word(b"from" | b"import")]) => true,
             (
                 Language::JavaScript,
@@ -218,12 +217,13 @@ impl<'s> Reader<'s> {
 
     fn setting(&mut self, token: Token) {
         let is_key = token == Token::Symbol(b':');
-        match (self.recent[3], token) {
+        let [.., before_last, last] = self.recent.in_order();
+        match (last, token) {
             (Token::Word(key) | Token::Text(key), _) if is_key => {
                 self.in_import_list = matches!(key, b"extends" | b"preset" | b"presets");
             }
             (Token::Symbol(b':'), Token::Symbol(b'[')) => {}
-            (Token::Text(_), Token::Symbol(b',')) if self.recent[2] != Token::Symbol(b':') => {}
+            (Token::Text(_), Token::Symbol(b',')) if before_last != Token::Symbol(b':') => {}
             (_, Token::Text(text)) if text.starts_with(b"@") => {
                 self.found.push(Mention::Name(text.to_str_lossy().into()));
             }

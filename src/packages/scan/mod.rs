@@ -11,9 +11,8 @@ pub use self::aliases::Aliases;
 pub use self::lexer::Language;
 pub use self::mentions::{Mention, Syntax, mentions};
 use self::reach::Reacher;
-use super::graph::{Graph, Node, NodeId, Use, Why, WorkspaceId};
+use super::graph::{Graph, Node, NodeId, PackageId, Use, Why, WorkspaceId};
 use super::manifest::Unreadable;
-use super::owners::Owner;
 use super::tree::{File, Tree};
 use super::{Kind, paths};
 
@@ -123,19 +122,7 @@ impl<'t> Scan<'t> {
         let (graph, tree) = (&self.graph, self.tree);
         match graph.node_at(node) {
             Node::Tested(id) | Node::Built(id) => {
-                let package = &graph.packages[*id];
-                let is_own = |file: &&File| {
-                    let relative = paths::relative_to(&file.path, &package.dir).unwrap_or_default();
-                    let is_owner = |(owner, _): &(&Owner, &str)| owner.package == *id;
-                    (file.is_link() || self.syntax(package.kind, file).is_some())
-                        && package.kind.is_test(relative) == (node == package.tested)
-                        && graph
-                            .owners_of(package.kind, &file.path)
-                            .iter()
-                            .any(is_owner)
-                };
-                let files = tree.below(&package.dir).iter().filter(is_own);
-                Some((package.workspace, files.collect()))
+                Some((graph.packages[*id].workspace, self.own_files(*id, node)))
             }
             Node::Shared {
                 workspace,
@@ -157,6 +144,32 @@ impl<'t> Scan<'t> {
             )),
             _ => None,
         }
+    }
+
+    /// A package's tests, or the rest of its files, as `node` says.
+    fn own_files(&self, id: PackageId, node: NodeId) -> Vec<&'t File<'t>> {
+        let package = &self.graph.packages[id];
+        let mut files = Vec::new();
+        // Neighbours have the same owners, so those are looked up once for a directory.
+        let mut last_directory: Option<(&str, bool)> = None;
+        for file in self.tree.below(&package.dir) {
+            let relative = paths::relative_to(&file.path, &package.dir).unwrap_or_default();
+            let may_be_read = self.is_on || package.kind == Kind::Go || file.is_link();
+            if !may_be_read || package.kind.is_test(relative) != (node == package.tested) {
+                continue;
+            }
+            let directory = paths::directory_of(&file.path);
+            let is_own = match last_directory {
+                Some((last, is_own)) if last == directory => is_own,
+                _ => {
+                    let owners = self.graph.owners_of(package.kind, &file.path);
+                    owners.iter().any(|(owner, _)| owner.package == id)
+                }
+            };
+            last_directory = Some((directory, is_own));
+            files.extend(is_own.then_some(file));
+        }
+        files
     }
 
     fn syntax(&self, kind: Kind, file: &File) -> Option<Syntax> {
@@ -183,9 +196,9 @@ impl<'t> Scan<'t> {
             Node::Path(.., usage) => *usage != Use::Data && !is_manifest,
             // The scripts at the top drive the packages, and are not built into them.
             Node::Shared { .. } => {
-                let is_fixture =
+                let is_conftest =
                     syntax == Syntax::Code(Language::Python) && file.path.ends_with("conftest.py");
-                syntax == Syntax::Settings && !is_manifest || is_fixture
+                syntax == Syntax::Settings && !is_manifest || is_conftest
             }
             _ => true,
         }
