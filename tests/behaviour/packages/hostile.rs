@@ -148,3 +148,15 @@ fn a_name_stays_text_in_the_picture() {
       p0["a#34;#93; --#62; x#91;#34;#60;img src#61;x#62;#92;n#96;#96;#96;#92;n#58;#58;error#58;#58;"]
     "#);
 }
+
+#[test]
+fn too_many_edges_mean_no_diff() {
+    let repo = configured("filters: { all: [npm: 'p/*'] }");
+    repo.write("package.json", r#"{"workspaces": ["p/*"]}"#);
+    for number in 0..1001 {
+        let manifest = r#"{"name": "same", "dependencies": {"same": "*"}}"#;
+        repo.write(format!("p/{number}/package.json"), manifest);
+    }
+    repo.commit(&[]);
+    assert_eq!(repo.plan("README.md", &[]).json()["reason"], "no-diff");
+}
