@@ -1,7 +1,7 @@
 //! Routing by the package graph, against the tools that need a checkout and an install.
 //!
 //! `pnpm`, `nx`, `turbo` and `go` are taken from `PATH`. For turbo that should be its bare binary, without
-//! the Node script that npm puts in front of it.
+//! the Node script that npm puts in front of it. Use pnpm 11: with 12, turbo reports every package.
 
 use std::{collections::BTreeSet, io::Write, path::PathBuf, process::Command};
 
