@@ -20,8 +20,7 @@ use git2::Oid;
 
 use self::index::Index;
 use super::{Checkout, Diff, Error, Repository, Result, diff};
-use crate::change::{Change, Status};
-use crate::tree::{Mode, TreeEntry};
+use crate::tree::TreeEntry;
 
 /// Whether files that git neither tracks nor ignores count.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -78,19 +77,6 @@ impl Repository {
 
     fn working_checkout(&self) -> Result<&Checkout> {
         self.checkout.as_ref().ok_or_else(no_working_tree)
-    }
-}
-
-impl Checkout {
-    /// The files in the index.
-    pub fn tracked(&self) -> Result<Vec<Change>> {
-        let store = self.store()?;
-        let as_change = |file: TreeEntry| Change {
-            is_submodule: file.mode == Mode::Submodule,
-            ..Change::new(file.path, Status::Present)
-        };
-        let files = Index::read(self, &store)?.files(&store)?;
-        Ok(files.into_iter().map(as_change).collect())
     }
 }
 
