@@ -146,5 +146,5 @@ fn the_workflows_come_in_the_configs_request() {
             .jobs(),
         "test/fast lint root"
     );
-    assert_eq!(world.server.state().requests.len(), 3);
+    assert_eq!(world.server.state().requests.len(), 2);
 }
