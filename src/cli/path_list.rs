@@ -4,7 +4,6 @@ use std::{io::Read, path::Path};
 
 use anyhow::{Context, Result, ensure};
 use bstr::{BString, ByteSlice, ByteVec};
-use rayon::slice::ParallelSliceMut;
 
 use crate::change::{Change, Status};
 use crate::files;
@@ -26,7 +25,7 @@ pub fn read(path: &Path) -> Result<Vec<Change>> {
             change.path.drain(..2);
         }
     }
-    changes.par_sort_by(|a, b| a.path.cmp(&b.path));
+    changes.sort_by(|a, b| a.path.cmp(&b.path));
     changes.dedup();
     Ok(changes)
 }
