@@ -3,6 +3,7 @@
 use std::{fs, path::PathBuf};
 
 use anyhow::{Context, Result};
+use bstr::ByteSlice;
 use indexmap::IndexMap;
 
 use super::local::{ConfigArg, Local};
@@ -111,10 +112,19 @@ fn set_up(local: &Local, workflows: &[PathBuf], config_name: &str) -> Result<Set
         let source = local.read(&local.root.join(path));
         source.map_err(|_| Problem::new(format!("{path} cannot be read")))
     };
+    let mut tracked: Vec<&[u8]> = index
+        .entries()?
+        .iter()
+        .map(|entry| entry.path.as_slice())
+        .collect();
+    // Someone who starts afresh may have deleted these, and a pattern for them would match nothing.
+    tracked.retain(|path| {
+        !path.starts_with(b".github/") || local.root.join(path.to_path_lossy()).exists()
+    });
     let project = Project {
         definitions: &definitions::read_from_disk(&local.root, named.clone()),
         named: &Vec::from_iter(named.into_keys()),
-        tracked: &Vec::from_iter(index.entries()?.iter().map(|entry| entry.path.as_slice())),
+        tracked: &tracked,
         read_file: &read_file,
         config: Some(config_name).filter(|&name| name != DEFAULT_PATH),
     };
