@@ -64,7 +64,11 @@ impl<'a> Comparison<'a> {
 
     /// Tries each event with each class of change to these paths.
     pub fn run(&self, repository: &str, paths: &[String]) -> Tally {
-        let classes = scenarios::classes(&self.before, paths, &self.old, &self.new_filters(paths));
+        let mut classes =
+            scenarios::classes(&self.before, paths, &self.old, &self.new_filters(paths));
+        // A workflow does not run on the commit that deletes it.
+        let deletes_it = |change: &Change| change.status == "deleted" && change.path == self.path;
+        classes.retain(|changes| !changes.iter().any(deletes_it));
         let all_commits = scenarios::commit(self.repo, classes);
         let (mut tally, mut failed) = (Tally::default(), BTreeSet::new());
         for event in scenarios::events(&self.before, repository) {

@@ -73,11 +73,12 @@ impl<'r> OldFilters<'r> {
             let is_match = |change: &&Change| {
                 self.dorny_matches(rules, &text(&with["predicate-quantifier"]), change)
             };
-            let files: Vec<&str> = changes
+            let mut files: Vec<&str> = changes
                 .iter()
                 .filter(is_match)
                 .map(|change| change.path.as_str())
                 .collect();
+            files.sort_unstable();
             outputs.insert(name.clone(), (!files.is_empty()).to_string().into());
             outputs.insert(format!("{name}_count"), files.len().to_string().into());
             match text(&with["list-files"]).as_str() {
