@@ -229,3 +229,46 @@ fn the_readme_shows_a_real_summary() {
         commits.replace(&shown.join("\n"), "")
     );
 }
+
+/// The README's workflow, with a recipe's settings and jobs in place of its own.
+fn workflow_with(recipe: &str) -> serde_json::Value {
+    let parse = |yaml: &str| -> serde_json::Value { serde_saphyr::from_str(yaml).unwrap() };
+    let (mut workflow, recipe) = (parse(&blocks("README.md", "yaml")[1]), parse(recipe));
+    let (planner, mut gate) = (
+        workflow["jobs"]["plan"].take(),
+        workflow["jobs"]["result"].take(),
+    );
+    let jobs = recipe["jobs"].as_object().unwrap().iter();
+    let before_the_gate = jobs
+        .filter(|(_, job)| job["needs"] == "plan")
+        .map(|(id, _)| id.as_str());
+    gate["needs"] = before_the_gate.chain(["plan"]).collect();
+    for (key, value) in recipe.as_object().unwrap() {
+        workflow[key] = value.clone();
+    }
+    workflow["jobs"]["plan"] = planner;
+    workflow["jobs"]["result"] = gate;
+    workflow
+}
+
+#[test]
+fn every_recipe_passes_check() {
+    let recipes = blocks("docs/recipes.md", "yaml");
+    assert_eq!(recipes.len(), 10);
+    for recipe in recipes.chunks(2) {
+        let repo = Repo::with(&[
+            (CONFIG, &recipe[0]),
+            (WORKFLOW, &workflow_with(&recipe[1]).to_string()),
+            ("Cargo.toml", "[workspace]\nmembers = ['crates/*']"),
+            ("crates/a/Cargo.toml", "[package]\nname = 'a'"),
+        ]);
+        let report = repo.cli(&["check", "--json"]).exits(0).json();
+        for finding in report["findings"].as_array().unwrap() {
+            // These are about the files of a repository that the recipe is not from.
+            assert!(
+                finding["id"] == "dead-pattern" || finding["id"] == "unclaimed-files",
+                "{finding}"
+            );
+        }
+    }
+}
