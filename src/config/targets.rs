@@ -30,6 +30,11 @@ impl Target {
         self.rows.is_none() && self.names(job)
     }
 
+    /// It names a row, and holds no glob.
+    pub fn spells_out_a_row(&self) -> bool {
+        self.rows.is_some() && !self.text.contains(['*', '?', '['])
+    }
+
     /// `ids` are the names that the row goes by.
     pub fn names_row<'a>(&self, job: JobId, mut ids: impl Iterator<Item = &'a str>) -> bool {
         match &self.rows {

@@ -38,6 +38,8 @@ pub enum Cause {
     Definition(usize),
     /// Such a file could not be read, for this reason, so what it uses may have changed.
     UnreadableDefinition(String),
+    /// A route names this row of an `each` job, and there is no such value.
+    LostRow(String),
     FullRun,
 }
 
@@ -63,6 +65,13 @@ impl Routed<'_> {
 
     pub fn whole_job(&self) -> Option<Cause> {
         self.first(|target| target.rows.is_none())
+    }
+
+    pub fn target(&self, is_it: impl Fn(&Target) -> bool) -> Option<&Target> {
+        self.0
+            .iter()
+            .map(|(target, _)| *target)
+            .find(|target| is_it(target))
     }
 
     pub fn first(&self, is_it: impl Fn(&Target) -> bool) -> Option<Cause> {

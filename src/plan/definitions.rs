@@ -10,13 +10,17 @@ use crate::index::JobId;
 
 /// What a changed definition selects of its job: all that a full run would.
 pub struct Redefined {
-    pub cause: Cause,
-    pub is_whole: bool,
+    cause: Cause,
+    is_whole: bool,
     /// Each row's value, and its position in the job's `rows`.
     rows: BTreeSet<(Value, usize)>,
 }
 
 impl Redefined {
+    pub fn cause_of_whole(&self) -> Option<Cause> {
+        self.is_whole.then(|| self.cause.clone())
+    }
+
     pub fn cause_of(&self, row: &RowPlan) -> Option<Cause> {
         self.rows
             .contains(&(row.value.clone(), row.row))

@@ -24,6 +24,9 @@ impl Plan<'_> {
     pub fn explain(&self, cause: &Cause) -> Prose {
         match cause {
             Cause::Always => prose!["always"],
+            Cause::LostRow(target) => {
+                prose!["a route names ", code(target), ", and there is no such row"]
+            }
             Cause::FullRun => prose!["full run"],
             Cause::Route { route, change } => self.explain_route(*change, *route),
             Cause::Condition {

@@ -105,14 +105,7 @@ fn select_rows(
         .or_else(|| needed.whole.clone())
         .or(changed.shared.map(Cause::Each))
         .or_else(|| evidence.by_full_run(job))
-        .or_else(|| {
-            Some(
-                redefined
-                    .filter(|redefined| redefined.is_whole)?
-                    .cause
-                    .clone(),
-            )
-        });
+        .or_else(|| redefined?.cause_of_whole());
 
     // 2. What each row's own `if` and `only-if` say.
     let (mut own_causes, mut own_vetoes) = (Vec::new(), Vec::new());
@@ -134,33 +127,44 @@ fn select_rows(
     let mut values = source.values(job, &changed, wanted, evidence)?;
     values.extend(needed.values.keys().cloned());
 
-    // 4. A state for each row of each value.
     let mut rows = Vec::new();
-    for value in values {
+    for value in &values {
+        rows.extend((0..job.rows.len()).map(|position| RowPlan::new(value, position, job)));
+    }
+
+    // 4. A route to a value that is gone may mean one that was renamed, and nothing says which.
+    let is_lost = |target: &Target| {
+        target.spells_out_a_row() && !rows.iter().any(|row| row.is_named_by(target, id))
+    };
+    let whole = whole.or_else(|| {
+        routed
+            .target(is_lost)
+            .map(|target| Cause::LostRow(target.text.clone()))
+    });
+
+    // 5. A state for each row.
+    for plan in &mut rows {
+        let (position, row) = (plan.row, &job.rows[plan.row]);
         let of_value = whole
             .as_ref()
-            .or(changed.causes.get(&value))
-            .or(needed.values.get(&value));
-        for (position, row) in job.rows.iter().enumerate() {
-            let mut plan = RowPlan::new(&value, position, job);
-            let own_cause = own_causes[position].as_ref();
-            let is_excluded = row.condition.is_some() && own_cause.is_none();
-            let cause = if is_excluded {
-                // Only a route that names the row by its id overrides its `if`.
-                routed.first(|target| row.id.is_some() && plan.is_named_in_full_by(target, id))
-            } else {
-                let by_name = || routed.first(|target| plan.is_named_by(target, id));
-                own_cause.or(of_value).cloned().or_else(by_name)
-            };
-            let cause = cause.or_else(|| redefined?.cause_of(&plan));
-            plan.state = match (&own_vetoes[position], cause) {
-                (Some(veto), _) => RowState::Blocked(veto.clone()),
-                (None, Some(cause)) => RowState::Selected(cause),
-                (None, None) if is_excluded => RowState::Excluded,
-                (None, None) => RowState::Unselected,
-            };
-            rows.push(plan);
-        }
+            .or(changed.causes.get(&plan.value))
+            .or(needed.values.get(&plan.value));
+        let own_cause = own_causes[position].as_ref();
+        let is_excluded = row.condition.is_some() && own_cause.is_none();
+        let cause = if is_excluded {
+            // Only a route that names the row by its id overrides its `if`.
+            routed.first(|target| row.id.is_some() && plan.is_named_in_full_by(target, id))
+        } else {
+            let by_name = || routed.first(|target| plan.is_named_by(target, id));
+            own_cause.or(of_value).cloned().or_else(by_name)
+        };
+        let cause = cause.or_else(|| redefined?.cause_of(plan));
+        plan.state = match (&own_vetoes[position], cause) {
+            (Some(veto), _) => RowState::Blocked(veto.clone()),
+            (None, Some(cause)) => RowState::Selected(cause),
+            (None, None) if is_excluded => RowState::Excluded,
+            (None, None) => RowState::Unselected,
+        };
     }
     Ok(JobPlan {
         whole,

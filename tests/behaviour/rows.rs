@@ -102,3 +102,16 @@ fn batches_need_each() {
         .exits(2);
     insta::assert_snapshot!(outcome.stderr);
 }
+
+#[test]
+fn a_route_to_a_value_that_is_gone_selects_them_all() {
+    let repo = with_modules(
+        2,
+        "routes: [{ paths: named, run: test/old }, { paths: globbed, run: 'test/old*' }]\njobs: { test: { each: modules } }",
+    );
+    assert_eq!(
+        rows(&repo.plan("named", &[]), "test"),
+        json!([{ "module": "m00" }, { "module": "m01" }])
+    );
+    assert_eq!(rows(&repo.plan("globbed", &[]), "test"), json!([]));
+}
