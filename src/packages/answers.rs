@@ -22,7 +22,7 @@ struct Entry {
 }
 
 /// Why a package is affected.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Chain {
     /// The package, then one that it needs, and so on to the one that the change touches.
     pub packages: Vec<PackageId>,

@@ -17,7 +17,7 @@ use crate::packages::Chain;
 use crate::text::problem::Problem;
 
 /// Why a job or a row runs. A change is known by its position in the plan's `matches`.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Cause {
     Always,
     Route {

@@ -5,6 +5,8 @@ use crate::index::{JobId, RouteId};
 use crate::packages::Chain;
 use crate::text::prose::{Prose, code, prose};
 
+const ROW_IS_EXCLUDED: &str = "the row's own if is false";
+
 impl FullRun {
     pub fn explain(&self) -> Prose {
         match self {
@@ -104,7 +106,8 @@ impl Plan<'_> {
         match state {
             RowState::Selected(cause) => self.explain(cause),
             RowState::Blocked(veto) => prose!["blocked: ", self.explain_veto(veto)],
-            RowState::Unselected | RowState::Excluded => self.explain_skip(job),
+            RowState::Excluded => prose![ROW_IS_EXCLUDED],
+            RowState::Unselected => self.explain_skip(job),
         }
     }
 
@@ -118,7 +121,7 @@ impl Plan<'_> {
             return prose!["it has no rows"];
         }
         if plan.whole.is_some() {
-            return prose!["the row's own if is false"];
+            return prose![ROW_IS_EXCLUDED];
         }
         let mut reasons = Vec::new();
         if let Some(condition) = &job.condition {

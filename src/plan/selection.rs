@@ -33,7 +33,7 @@ pub struct RowPlan {
     pub state: RowState,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum RowState {
     Selected(Cause),
     Unselected,

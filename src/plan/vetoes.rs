@@ -6,7 +6,7 @@ use crate::expression::Condition;
 use crate::index::{JobId, PerJob};
 use crate::text::problem::Problem;
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Veto {
     /// The text of an `only-if` that is false.
     Condition(String),

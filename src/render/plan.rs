@@ -4,13 +4,14 @@ use foldhash::HashSet;
 use indexmap::IndexMap;
 
 use super::{Page, console::Console, packages, sizes};
-use crate::config::size::SizeCheck;
+use crate::config::{Job, size::SizeCheck};
 use crate::index::JobId;
-use crate::plan::{Plan, RowState};
+use crate::plan::{JobPlan, Plan, RowState};
 use crate::text::prose::{Prose, Tone, code, counted, prose};
 
 /// The most changed files that a filter's row names.
 const MOST_FILES_SHOWN: usize = 3;
+const MOST_ROWS_UNFOLDED: usize = 20;
 
 /// `compared` says what the changes are the difference of.
 pub fn show(console: &Console, plan: &Plan, compared: Option<Prose>, size_check: &SizeCheck) {
@@ -69,51 +70,85 @@ fn job_rows(plan: &Plan, id: JobId) -> Vec<Vec<Prose>> {
             plan.explain_skip(id),
         ]];
     }
-    // Rows that share an id are shown once, with the number of jobs that they make.
-    let mut labels: IndexMap<String, (usize, &RowState)> = IndexMap::new();
-    for row in &planned.rows {
-        let (count, state) = labels.entry(row.label(job)).or_insert((0, &row.state));
-        if row.cause().is_some() {
-            if *count == 0 {
-                *state = &row.state;
-            }
-            *count += job.shards.unwrap_or(1);
-        }
-    }
     let optional = if job.required { "" } else { " (optional)" };
     let mut rows = Vec::new();
-    for (label, (count, state)) in labels {
-        let decision = match count {
-            0 => Tone::Quiet.of("skip"),
-            1 => prose![Tone::Good.of("run"), optional],
-            _ => prose![Tone::Good.of("run"), format!(" ×{count}"), optional],
-        };
-        rows.push(vec![code(label), decision, plan.explain_row(id, state)]);
-    }
     if job.batches.is_some() {
         let values: HashSet<_> = planned.selected().map(|row| &row.value).collect();
-        let why = format!(
-            "{} in {}",
-            counted(
-                values.len(),
-                if job.is_per_package {
-                    "package"
-                } else {
-                    "value"
-                }
-            ),
-            counted(planned.job_runs(job), "job")
+        let values = counted(
+            values.len(),
+            if job.is_per_package {
+                "package"
+            } else {
+                "value"
+            },
         );
-        rows.insert(
-            0,
-            vec![
-                code(&job.name),
-                prose![Tone::Good.of("run"), optional],
-                why.into(),
-            ],
-        );
+        let why = format!("{values} in {}", counted(planned.job_runs(job), "job"));
+        rows.push(vec![
+            code(&job.name),
+            prose![Tone::Good.of("run"), optional],
+            why.into(),
+        ]);
+    }
+    for line in folded(lines_by_label(job, planned)) {
+        let label = match line.others {
+            0 => code(line.label),
+            others => prose![code(line.label), format!(" and {others} more")],
+        };
+        let decision = match line.count {
+            0 => Tone::Quiet.of("skip"),
+            1 => prose![Tone::Good.of("run"), optional],
+            count => prose![Tone::Good.of("run"), format!(" ×{count}"), optional],
+        };
+        rows.push(vec![label, decision, plan.explain_row(id, line.state)]);
     }
     rows
+}
+
+/// The rows of a job that are shown as one.
+struct Line<'a> {
+    label: String,
+    /// How many other labels it stands for.
+    others: usize,
+    /// How many of the rows run, with their shards.
+    count: usize,
+    state: &'a RowState,
+}
+
+fn lines_by_label<'a>(job: &Job, planned: &'a JobPlan) -> Vec<Line<'a>> {
+    let mut lines: IndexMap<String, Line> = IndexMap::new();
+    for row in &planned.rows {
+        let label = row.label(job);
+        let line = lines.entry(label.clone()).or_insert(Line {
+            label,
+            others: 0,
+            count: 0,
+            state: &row.state,
+        });
+        if row.cause().is_some() {
+            if line.count == 0 {
+                line.state = &row.state;
+            }
+            line.count += job.shards.unwrap_or(1);
+        }
+    }
+    lines.into_values().collect()
+}
+
+/// In a long list, the lines that have the same reason become one.
+fn folded(lines: Vec<Line>) -> Vec<Line> {
+    if lines.len() <= MOST_ROWS_UNFOLDED {
+        return lines;
+    }
+    let mut by_state: IndexMap<&RowState, Line> = IndexMap::new();
+    for line in lines {
+        if let Some(first) = by_state.get_mut(line.state) {
+            first.others += 1;
+            first.count += line.count;
+        } else {
+            by_state.insert(line.state, line);
+        }
+    }
+    by_state.into_values().collect()
 }
 
 fn filter_rows(plan: &Plan) -> Vec<Vec<Prose>> {

@@ -115,3 +115,15 @@ fn a_route_to_a_value_that_is_gone_selects_them_all() {
     );
     assert_eq!(rows(&repo.plan("globbed", &[]), "test"), json!([]));
 }
+
+#[test]
+fn many_rows_with_one_reason_are_shown_as_one() {
+    let repo = with_modules(
+        40,
+        "jobs: { test: { each: modules, if: wide, matrix: [id: fast, { id: slow, if: full }] } }",
+    );
+    insta::assert_snapshot!(
+        repo.cli_with_input(&["plan", "--paths-from", "-"], "go.mod")
+            .stdout
+    );
+}
