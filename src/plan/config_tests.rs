@@ -4,6 +4,7 @@ use indexmap::{IndexMap, IndexSet};
 
 use super::{Changes, Facts, OwnFiles, Plan, PlanError, Planner, RowPlan, RowState, rows};
 use crate::config::{Target, Test};
+use crate::expression::Expr;
 use crate::index::JobId;
 use crate::packages::Packages;
 use crate::text::problem::Problem;
@@ -81,6 +82,21 @@ fn failure(test: &Test, plan: &Plan) -> Option<Problem> {
             (0..test.changes.len())
                 .filter_map(route)
                 .take(MOST_ROUTES_SHOWN),
+        );
+    }
+    let is_repository = |part: &Expr| {
+        part.path()
+            .is_some_and(|path| path == ["github", "repository"])
+    };
+    let mut parts = plan
+        .config
+        .conditions()
+        .into_iter()
+        .flat_map(|condition| condition.tree.walk());
+    if test.github["repository"].is_null() && parts.any(is_repository) {
+        lines.push(
+            "a test has no repository unless it says `github: { repository: OWNER/NAME }`"
+                .to_owned(),
         );
     }
     let problem = test

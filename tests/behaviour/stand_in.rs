@@ -84,3 +84,22 @@ fn a_replay_of_hundreds_of_rows_fits_a_screen() {
         602
     );
 }
+
+#[test]
+fn a_failing_test_says_how_to_give_it_a_repository() {
+    let check = |more: &str| {
+        configured(&format!(
+            "{GUARDS}tests: [{{ changed: a, run: upstream {more} }}]"
+        ))
+        .cli(&["check"])
+    };
+    check("")
+        .exits(1)
+        .says("`github: { repository: OWNER/NAME }`");
+    assert!(
+        !check(", github: { repository: a/b }")
+            .exits(1)
+            .stderr
+            .contains("OWNER/NAME")
+    );
+}
