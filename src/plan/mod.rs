@@ -14,6 +14,8 @@ mod object;
 mod own_files;
 mod rows;
 mod selection;
+#[cfg(test)]
+mod tests;
 mod tracked;
 mod variables;
 mod vetoes;
