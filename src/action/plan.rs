@@ -47,22 +47,29 @@ pub fn run(workspace: &Workspace, outputs: Outputs, console: &Console) -> Result
     }
 
     let trigger = workspace.trigger();
-    let mut compared = or_from_the_api(
+    let compared = or_from_the_api(
         workspace,
         &trigger,
         repository.compare(&trigger, &routing.config)?,
     );
     let snapshot = trigger.snapshot(repository);
     let graphs = Graphs::new(&routing.config, &snapshot);
-    let base = compared.base().map(|base| repository.snapshot(base));
-    let packages = graphs.for_plan(base.as_ref(), &mut compared)?;
-    match (&compared, on_no_diff) {
-        (Compared::NoDiff(no_diff), OnNoDiff::Fail) => {
+    let own_files = own_files(workspace, &routing);
+    let run = Run::gather(
+        repository,
+        &trigger,
+        &compared,
+        &graphs,
+        own_files,
+        &workspace.event.context,
+    )?;
+    match (run.no_diff(), on_no_diff) {
+        (Some(no_diff), OnNoDiff::Fail) => {
             let problem = Problem::new(format!("there is no diff: {}", no_diff.reason()));
             console.error(&problem.help("`on-no-diff: fail` makes this a failure"));
             return Ok(Exit::Red);
         }
-        (Compared::NoDiff(NoDiff::Failed(cause)), OnNoDiff::RunEverything) => {
+        (Some(NoDiff::Failed(cause)), OnNoDiff::RunEverything) => {
             console.warning(&Problem::new(format!(
                 "There is no diff, so everything runs: {cause}"
             )));
@@ -70,15 +77,6 @@ pub fn run(workspace: &Workspace, outputs: Outputs, console: &Console) -> Result
         _ => {}
     }
 
-    let run = Run {
-        repository,
-        trigger: &trigger,
-        compared: &compared,
-        graphs: &graphs,
-        packages: packages.as_ref(),
-        own_files: &own_files(workspace, &routing),
-        github: &workspace.event.context,
-    };
     let mut planner = Planner::new(&routing.config);
     let failures = failed_tests(workspace, &run, &mut planner)?;
     for failure in &failures {
@@ -154,7 +152,7 @@ fn failed_tests<'a>(
     }
     let packages = match run.graphs.for_tests() {
         // The run is full already, so the routing that the tests are about is not in use.
-        Err(_) if matches!(run.compared, Compared::NoDiff(_)) => return Ok(Vec::new()),
+        Err(_) if run.no_diff().is_some() => return Ok(Vec::new()),
         packages => packages?,
     };
     let mut with = |own_files: &OwnFiles| {
@@ -162,7 +160,7 @@ fn failed_tests<'a>(
             planner.failed_tests(own_files, packages.as_ref())
         })
     };
-    let failures = with(run.own_files)?;
+    let failures = with(&run.own_files)?;
     if failures.is_empty() {
         return Ok(failures);
     }

@@ -50,7 +50,7 @@ pub fn run(args: &Args, console: &Console) -> Result<Exit> {
     let github = args.context.context(&local, &local.branch_at(head))?;
     stand_in::warn_of_gaps(&config, &github, console);
 
-    let (trigger, mut compared) = match &args.paths_from {
+    let (trigger, compared) = match &args.paths_from {
         Some(list) => (
             trigger_of_a_list(event),
             Compared::Listed(ListSource::User, path_list::read(list)?),
@@ -63,21 +63,8 @@ pub fn run(args: &Args, console: &Console) -> Result<Exit> {
     };
     let snapshot = without_listed_deletions(trigger.snapshot(repository), &compared);
     let graphs = Graphs::new(&config, &snapshot);
-    // A listed path may be gone from the working tree, and its package with it.
-    let base = compared
-        .base()
-        .or_else(|| args.paths_from.as_ref().and(local.resolve("HEAD").ok()));
-    let base = base.map(|base| repository.snapshot(base));
-    let packages = graphs.for_plan(base.as_ref(), &mut compared)?;
-    let run = Run {
-        repository,
-        trigger: &trigger,
-        compared: &compared,
-        graphs: &graphs,
-        packages: packages.as_ref(),
-        own_files: &local.own_files(&config, &config_files),
-        github: &github,
-    };
+    let own_files = local.own_files(&config, &config_files);
+    let run = Run::gather(repository, &trigger, &compared, &graphs, own_files, &github)?;
     let (plan, object) = run.plan(&mut Planner::new(&config))?;
     let exit = run.report(&plan, describe(&compared, head, event), console)?;
     console.json(&object)?;

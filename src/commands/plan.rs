@@ -5,36 +5,71 @@ use serde_json::Value as Json;
 
 use super::Exit;
 use crate::config::size::SizeCheck;
-use crate::gather::{self, Graphs};
-use crate::packages::Packages;
+use crate::gather::{self, GraphForPlan, Graphs};
 use crate::plan::{Changes, Facts, OwnFiles, Plan, PlanObject, Planner};
 use crate::render::{self, console::Console};
-use crate::repo::{Compared, ListSource, Repository, Trigger};
+use crate::repo::{Compared, ListSource, NoDiff, Repository, Trigger};
 use crate::text::prose::Prose;
 
 pub struct Run<'a> {
-    pub repository: &'a Repository,
-    pub trigger: &'a Trigger<'a>,
-    pub compared: &'a Compared,
+    repository: &'a Repository,
+    trigger: &'a Trigger<'a>,
+    compared: &'a Compared,
     pub graphs: &'a Graphs<'a>,
-    /// The graph that routes these changes.
-    pub packages: Option<&'a Packages>,
-    pub own_files: &'a OwnFiles,
+    graph: GraphForPlan,
+    pub own_files: OwnFiles,
     /// The `github` context.
-    pub github: &'a Json,
+    github: &'a Json,
 }
 
 impl<'a> Run<'a> {
-    pub fn plan(&self, planner: &mut Planner<'a>) -> Result<(Plan<'a>, PlanObject)> {
-        let changes = match self.compared {
-            Compared::Diff(_, diff) => Changes::Known(&diff.changes),
-            Compared::Listed(_, changes) => Changes::Known(changes),
-            Compared::NoDiff(no_diff) => Changes::Unknown(no_diff.reason()),
+    pub fn gather(
+        repository: &'a Repository,
+        trigger: &'a Trigger<'a>,
+        compared: &'a Compared,
+        graphs: &'a Graphs<'a>,
+        own_files: OwnFiles,
+        github: &'a Json,
+    ) -> Result<Self> {
+        let base = match compared {
+            Compared::Diff(comparison, _) => Some(comparison.base),
+            // A listed path may be gone from the working tree, and its package with it.
+            Compared::Listed(ListSource::User, _) => repository
+                .checkout
+                .as_ref()
+                .and_then(|checkout| checkout.resolve("HEAD")),
+            Compared::Listed(ListSource::PullRequestApi, _) | Compared::NoDiff(_) => None,
+        };
+        let base = base.map(|base| repository.snapshot(base));
+        let graph = graphs.for_plan(base.as_ref(), compared.changes())?;
+        Ok(Self {
+            repository,
+            trigger,
+            compared,
+            graphs,
+            graph,
+            own_files,
+            github,
+        })
+    }
+
+    /// Why the changes cannot be routed, if they cannot.
+    pub fn no_diff(&self) -> Option<&NoDiff> {
+        match self.compared {
+            Compared::NoDiff(no_diff) => Some(no_diff),
+            _ => self.graph.failure.as_ref(),
+        }
+    }
+
+    pub fn plan(&'a self, planner: &mut Planner<'a>) -> Result<(Plan<'a>, PlanObject)> {
+        let changes = match self.no_diff() {
+            Some(no_diff) => Changes::Unknown(no_diff.reason()),
+            None => Changes::Known(self.compared.changes()),
         };
         let facts = Facts {
             changes,
-            packages: self.packages,
-            own_files: self.own_files,
+            packages: self.graph.packages.as_ref(),
+            own_files: &self.own_files,
             github: self.github,
         };
         let hashes = gather::hashes(planner, self.graphs)?;
@@ -72,6 +107,7 @@ impl<'a> Run<'a> {
             ),
             Compared::NoDiff(_) => SizeCheck::Skipped("there is no diff".to_owned()),
         };
+        let description = description.filter(|_| self.no_diff().is_none());
         render::plan::show(console, plan, description, &size_check);
         Ok(Exit::green_if(size_check.passes()))
     }

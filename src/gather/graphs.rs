@@ -8,7 +8,7 @@ use super::packages::{self, Cache, Question, Sides};
 use crate::change::Change;
 use crate::config::Config;
 use crate::packages::Packages;
-use crate::repo::{self, Compared, NoDiff, Snapshot};
+use crate::repo::{self, NoDiff, Snapshot};
 
 pub struct Graphs<'a> {
     config: &'a Config,
@@ -16,6 +16,12 @@ pub struct Graphs<'a> {
     pub head: &'a Snapshot<'a>,
     cache: RefCell<Cache>,
     of_head: OnceCell<Option<Packages>>,
+}
+
+pub struct GraphForPlan {
+    pub packages: Option<Packages>,
+    /// Set if the graph cannot be read. The changes cannot be routed then, though their sizes can be checked.
+    pub failure: Option<NoDiff>,
 }
 
 impl<'a> Graphs<'a> {
@@ -44,27 +50,23 @@ impl<'a> Graphs<'a> {
         self.read(None, Question::About(&changes))
     }
 
-    /// The graph that routes what was compared. If it cannot be read, there is no diff, and the head's
-    /// manifests alone may still tell which packages a full run has.
-    pub fn for_plan(
-        &self,
-        base: Option<&Snapshot>,
-        compared: &mut Compared,
-    ) -> Result<Option<Packages>> {
-        let changes = match &*compared {
-            Compared::Diff(_, diff) => &diff.changes[..],
-            Compared::Listed(_, changes) => changes,
-            Compared::NoDiff(_) => &[],
-        };
+    /// The graph that routes these changes.
+    pub fn for_plan(&self, base: Option<&Snapshot>, changes: &[Change]) -> Result<GraphForPlan> {
         let cause = match self.read(base, Question::About(changes)) {
-            Ok(graph) => return Ok(graph),
+            Ok(packages) => {
+                return Ok(GraphForPlan {
+                    packages,
+                    failure: None,
+                });
+            }
             Err(error) => error.downcast::<repo::Error>()?,
         };
-        if !matches!(compared, Compared::NoDiff(_)) {
-            let reason = format!("the package graph cannot be read: {cause}");
-            *compared = Compared::NoDiff(NoDiff::Failed(repo::Error::Unavailable(reason)));
-        }
-        Ok(self.read(None, Question::About(&[])).unwrap_or_default())
+        let reason = format!("the package graph cannot be read: {cause}");
+        Ok(GraphForPlan {
+            // The head's manifests alone may still tell which packages a full run has.
+            packages: self.read(None, Question::About(&[])).unwrap_or_default(),
+            failure: Some(NoDiff::Failed(repo::Error::Unavailable(reason))),
+        })
     }
 
     fn read(&self, base: Option<&Snapshot>, question: Question) -> Result<Option<Packages>> {

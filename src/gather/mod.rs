@@ -5,5 +5,5 @@ mod graphs;
 pub mod packages;
 mod tracked;
 
-pub use self::graphs::Graphs;
+pub use self::graphs::{GraphForPlan, Graphs};
 pub use self::tracked::{hashes, track, with_tracked_files};

@@ -42,10 +42,12 @@ impl From<Error> for NoDiff {
 }
 
 impl Compared {
-    pub fn base(&self) -> Option<Oid> {
+    /// Empty if there is no diff.
+    pub fn changes(&self) -> &[Change] {
         match self {
-            Self::Diff(comparison, _) => Some(comparison.base),
-            _ => None,
+            Self::Diff(_, diff) => &diff.changes,
+            Self::Listed(_, changes) => changes,
+            Self::NoDiff(_) => &[],
         }
     }
 }

@@ -211,3 +211,12 @@ fn with_history_what_the_base_already_holds_does_not_count() {
     });
     world.run(&step).exits(0);
 }
+
+#[test]
+fn a_package_graph_that_cannot_be_read_does_not_excuse_a_size() {
+    let world = World::with(&[("api/Cargo.toml", "[package]\nname = 'api'")]);
+    let step = adding(&world, "api/big", MIB + 1).input("filters", "crates: [cargo: api]");
+    world.server.state().faults = [None, Some(Fault::Status(403, String::new()))].into();
+    let outcome = world.run(&step).exits(1).says("api/big has");
+    assert_eq!(outcome.json()["reason"], "no-diff");
+}
