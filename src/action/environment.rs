@@ -44,6 +44,13 @@ impl Environment {
         dunce::canonicalize(path).with_context(|| format!("cannot open {path} (GITHUB_WORKSPACE)"))
     }
 
+    /// An organisation can require a workflow that is kept in another repository.
+    pub fn workflow_is_own(&self) -> bool {
+        let prefix = format!("{}/", self.get("repository").unwrap_or_default());
+        let reference = self.get("workflow_ref").unwrap_or_default();
+        reference.to_lowercase().starts_with(&prefix.to_lowercase())
+    }
+
     /// The workflow that is running, as a path in the repository.
     pub fn workflow_file(&self) -> Option<String> {
         // It reads `owner/repository/path@ref`, and both the file's name and the ref may hold an `@`.

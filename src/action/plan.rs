@@ -8,6 +8,7 @@ use super::publish::{Lists, Publication};
 use super::routing::{self, Routing};
 use super::workspace::{Subject, Workspace};
 use crate::commands::{Exit, plan::Run};
+use crate::config::OwnFileChange;
 use crate::gather::{self, Graphs, definitions::Which};
 use crate::plan::{OwnFiles, Planner};
 use crate::render::console::Console;
@@ -117,14 +118,17 @@ fn or_from_the_api(workspace: &Workspace, trigger: &Trigger, compared: Compared)
 }
 
 fn own_files(workspace: &Workspace, Routing { config, files }: &Routing) -> OwnFiles {
-    let running = workspace
-        .environment
-        .workflow_file()
-        .filter(|_| workspace.subject == Subject::OwnRepository);
+    let Workspace {
+        environment,
+        subject,
+        ..
+    } = workspace;
+    let is_own = *subject == Subject::OwnRepository && environment.workflow_is_own();
+    let running = environment.workflow_file().filter(|_| is_own);
     let Some(running) = running else {
         return OwnFiles::new(files);
     };
-    let definitions = if config.jobs.is_empty() {
+    let definitions = if config.policies.own_files == OwnFileChange::IsLikeAnyOther {
         Ok(Definitions::default())
     } else {
         gather::definitions::read(&workspace.own_snapshot(), Which::Only(&running))

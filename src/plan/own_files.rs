@@ -74,7 +74,6 @@ impl OwnFiles {
         path: &str,
     ) -> Option<Outline> {
         self.workflows.push(path.to_owned());
-        // An organisation can require a workflow that is kept in another repository.
         if !definitions.workflow_paths().any(|known| known == path) {
             return None;
         }

@@ -76,6 +76,11 @@ impl Outline {
         } else if planners.is_empty() || gates.is_empty() {
             // The one that was not found may be in the file that could not be read.
             outline.routing.unreadable = first_unreadable;
+            // Or it may be in another repository's workflow, with the jobs that it is about.
+            outline.may_have_more_jobs |= expansion
+                .jobs
+                .iter()
+                .any(|job| job.value.get("uses").is_some() && job.called_path().is_none());
         }
         outline
     }

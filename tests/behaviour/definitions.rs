@@ -148,3 +148,34 @@ fn the_workflows_come_in_the_configs_request() {
     );
     assert_eq!(world.server.state().requests.len(), 2);
 }
+
+#[test]
+fn no_job_is_left_out_of_a_workflow_that_is_kept_in_another_repository() {
+    let calling =
+        world("on: pull_request\njobs: { ci: { uses: org/shared/.github/workflows/ci.yml@v1 } }");
+    assert_eq!(
+        calling.run(&editing(&calling, "docs/a")).jobs(),
+        "benchmark"
+    );
+
+    let required = world(JOBS);
+    let step = editing(&required, "docs/a").env(
+        "GITHUB_WORKFLOW_REF",
+        "org/shared/.github/workflows/ci.yml@refs/heads/main",
+    );
+    assert_eq!(required.run(&step).jobs(), "benchmark");
+}
+
+#[test]
+fn what_the_planner_uses_counts_in_a_config_without_jobs() {
+    let world = world(JOBS);
+    world
+        .origin
+        .commit(&[(CONFIG, "filters: { api: 'api/**' }")]);
+    assert_eq!(
+        world
+            .run(&editing(&world, ".github/actions/route/action.yml"))
+            .filters(),
+        "all"
+    );
+}
