@@ -126,7 +126,7 @@ impl Workspace {
             return Ok(None);
         }
         let text = files::read_bytes(path, files::open(&file)?)?;
-        if let (Some(checkout), Some(name)) = (checkout, &name)
+        if let Some(name) = &name
             && self.is_of_another_commit(checkout, name, &text)?
         {
             return Ok(None);
@@ -140,23 +140,47 @@ impl Workspace {
     }
 
     /// Whether the text is just what a checkout of this repository at some other commit has in the file.
-    fn is_of_another_commit(&self, checkout: Checkout, name: &str, text: &[u8]) -> Result<bool> {
-        let Some(checked_out) = checkout.resolve("HEAD") else {
-            return Ok(false);
-        };
+    fn is_of_another_commit(
+        &self,
+        checkout: Option<Checkout>,
+        name: &str,
+        text: &[u8],
+    ) -> Result<bool> {
         if self.tests_working_tree()
-            || !self.is_of_subject(&checkout)
-            || self.config_commit().ok() == Some(checked_out)
+            || checkout
+                .as_ref()
+                .is_some_and(|checkout| !self.is_of_subject(checkout))
         {
             return Ok(false);
         }
-        let repository = Repository::new(Some(checkout), None, None)?;
-        let snapshot = repository.snapshot(checked_out);
-        let Some(followed) = snapshot.follow(name)? else {
+        let Some(checked_out) = checkout
+            .as_ref()
+            .and_then(|checkout| checkout.resolve("HEAD"))
+        else {
+            return self.is_of_pull_requests_head(name, text);
+        };
+        if self.config_commit().ok() == Some(checked_out) {
+            return Ok(false);
+        }
+        holds(
+            &Repository::new(checkout, None, None)?.snapshot(checked_out),
+            name,
+            text,
+        )
+    }
+
+    /// Files can be checked out with no repository to say of what: as an archive, or with `.git` out of the
+    /// container's reach. The other commit that a job asks for is the pull request's head.
+    fn is_of_pull_requests_head(&self, name: &str, text: &[u8]) -> Result<bool> {
+        // With the commit under test out of reach there is no diff, and everything runs.
+        let (Some(pull), Ok(commit)) = (self.pull_request(), self.config_commit()) else {
             return Ok(false);
         };
-        // Git may have changed the line endings.
-        Ok(read(&snapshot, &followed.file)?.lines().eq(text.lines()))
+        let (of_head, under_test) = (
+            self.repository.snapshot(pull.head),
+            self.repository.snapshot(commit),
+        );
+        Ok(of_head.entry(name)? != under_test.entry(name)? && holds(&of_head, name, text)?)
     }
 
     fn config_in_commit(
@@ -192,6 +216,14 @@ impl Workspace {
 
     fn is_pull_request_target(&self) -> bool {
         self.event.pull_request().is_some_and(|pull| pull.is_target)
+    }
+}
+
+/// Whether the snapshot has this text in the file, but for the line endings, which git may change.
+fn holds(snapshot: &Snapshot, name: &str, text: &[u8]) -> Result<bool> {
+    match snapshot.follow(name)? {
+        Some(followed) => Ok(read(snapshot, &followed.file)?.lines().eq(text.lines())),
+        None => Ok(false),
     }
 }
 

@@ -36,7 +36,9 @@ fn the_config_of_another_commit_is_not_used() {
         "https://example.com/fork/repo",
     ]);
     with_crlf.write(CONFIG, OLD_CONFIG.replace('\n', "\r\n"));
-    for workspace in [&head, &left_over, &fork, &with_crlf] {
+    let archive = world.origin.no_checkout();
+    archive.write(CONFIG, OLD_CONFIG);
+    for workspace in [&head, &left_over, &fork, &with_crlf, &archive] {
         assert_eq!(step.run(workspace).exits(1).says("api/big").jobs(), "test");
     }
 
