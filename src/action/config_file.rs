@@ -1,37 +1,19 @@
 //! Finds the config. It is that of the commit under test, whatever is checked out, unless a step wrote or
 //! edited the file or it belongs to another repository.
 
-use std::{path::Path, sync::Arc};
+use std::path::Path;
 
 use anyhow::{Context, Result};
-use bstr::ByteSlice;
 
 use super::workspace::{Subject, Workspace};
 use crate::config::both_names_exist;
 use crate::files;
-use crate::repo::{Checkout, Contents, Error, Oid, Repository, Snapshot, relative_name};
-use crate::text::problem::{Problem, Source};
-use crate::text::yaml;
-use crate::tree::TreeEntry;
-use crate::workflow::{ACTION_FILES, is_workflow_path};
+use crate::gather::config::{Companions, ConfigFile, files_in, holds};
+use crate::repo::{Checkout, Error, Oid, Repository, relative_name};
+use crate::text::problem::Problem;
 
 /// Events whose runs have secrets, and may be about code that is not trusted.
 const PRIVILEGED_EVENTS: [&str; 3] = ["pull_request_target", "workflow_run", "issue_comment"];
-
-pub struct ConfigFile {
-    pub source: Arc<Source>,
-    /// Its path in the repository, and any that links make of it.
-    pub paths: Vec<String>,
-}
-
-/// What else will be read from the config's commit, and so is best fetched in the same request.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Companions {
-    None,
-    Workflows,
-    /// A pull request's changed files are sized, unless the config turns out to say otherwise.
-    WorkflowsAndChanges,
-}
 
 /// A path from the inputs, and the checkout that it leads into.
 struct Location<'a> {
@@ -217,66 +199,4 @@ impl Workspace {
     fn is_pull_request_target(&self) -> bool {
         self.event.pull_request().is_some_and(|pull| pull.is_target)
     }
-}
-
-/// Whether the snapshot has this text in the file, but for the line endings, which git may change.
-fn holds(snapshot: &Snapshot, name: &str, text: &[u8]) -> Result<bool> {
-    match snapshot.follow(name)? {
-        Some(followed) => Ok(read(snapshot, &followed.file)?.lines().eq(text.lines())),
-        None => Ok(false),
-    }
-}
-
-fn files_in(
-    snapshot: &Snapshot,
-    names: &[String],
-    companions: Companions,
-) -> Result<Vec<ConfigFile>> {
-    let mut files = Vec::new();
-    for name in names {
-        let Some(followed) = snapshot.follow(name)? else {
-            continue;
-        };
-        let mut wanted = vec![followed.file.clone()];
-        if companions != Companions::None {
-            wanted.extend(
-                snapshot
-                    .entries_under(".github")?
-                    .into_iter()
-                    .filter(defines_jobs),
-            );
-        }
-        let wanted = Vec::from_iter(&wanted);
-        match companions {
-            Companions::WorkflowsAndChanges => snapshot.prefetch_with_changes(&wanted)?,
-            Companions::None | Companions::Workflows => snapshot.prefetch(&wanted)?,
-        }
-        let source = files::source_from(name, &read(snapshot, &followed.file)?[..])?;
-        files.push(ConfigFile {
-            source,
-            paths: followed.paths,
-        });
-    }
-    Ok(files)
-}
-
-fn defines_jobs(file: &TreeEntry) -> bool {
-    let name = file.path.rsplit_str("/").next().unwrap_or_default();
-    is_workflow_path(&file.path) || ACTION_FILES.iter().any(|action| name == action.as_bytes())
-}
-
-fn read(snapshot: &Snapshot, file: &TreeEntry) -> Result<Vec<u8>> {
-    let mut texts = snapshot.read(
-        &[file],
-        yaml::MAX_BYTES as u64,
-        |file, contents| match contents {
-            Contents::Bytes(bytes) => files::read_bytes(&file.path.to_str_lossy(), bytes),
-            Contents::TooLarge => Err(Error::TooLarge(format!(
-                "{} is larger than the limit of 1 MiB",
-                file.path
-            ))
-            .into()),
-        },
-    )?;
-    texts.remove(0)
 }

@@ -2,9 +2,9 @@
 
 use anyhow::Result;
 
-use super::config_file::{Companions, ConfigFile};
 use super::workspace::Workspace;
 use crate::config::{Config, DEFAULT_PATHS, PathsReader, size};
+use crate::gather::config::{Companions, ConfigFile};
 use crate::pattern::{Paths, Quantifier, Rule};
 use crate::render::console::Console;
 use crate::text::problem::{Problem, Source};

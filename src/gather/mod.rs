@@ -1,5 +1,6 @@
 //! The reading that a plan needs, done before anything is matched or selected.
 
+pub mod config;
 pub mod definitions;
 mod graphs;
 pub mod packages;
