@@ -141,6 +141,21 @@ impl Hits {
         self.is_exact(entry) || (!entry.pattern.negated && self.looks_inside(entry))
     }
 
+    /// A submodule that moves may gain and lose files, so a pattern for those matches whatever its status.
+    fn may_match_inside(&self, list: &Paths) -> bool {
+        let is_hit = |entry: &Entry| {
+            if entry.pattern.negated {
+                self.is_exact(entry)
+            } else {
+                self.looks_inside(entry) && !self.is_exact(entry)
+            }
+        };
+        let matches = |&status: &Status| list.matches(status, &[], is_hit);
+        self.status == Status::Modified
+            && !self.inside_submodule.is_empty()
+            && Status::EXACT.iter().any(matches)
+    }
+
     /// For a list that matches this submodule.
     fn extent(&self, list: &Paths) -> Extent {
         if list
@@ -310,7 +325,9 @@ impl<'c> Matcher<'c> {
         let matches = |list: usize, packages: &[usize]| {
             self.lists[list].matches(hits.status, packages, |entry| hits.is_hit(entry))
         };
-        lists.retain(|&list| matches(list, &hits.packages.matching));
+        lists.retain(|&list| {
+            matches(list, &hits.packages.matching) || hits.may_match_inside(self.lists[list])
+        });
         let mut incidental = Vec::new();
         if hits.packages.matching.len() > hits.packages.claiming.len() {
             incidental.extend(

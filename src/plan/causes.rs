@@ -29,6 +29,8 @@ pub enum Cause {
         text: String,
         witness: Option<(FilterId, BString)>,
     },
+    /// A condition that depends on which files changed inside a submodule.
+    PossibleCondition(String),
     NeededBy(JobId),
     /// A change that matches the filter of `each`.
     Each(usize),
@@ -112,19 +114,20 @@ impl<'a> Evidence<'a> {
         if condition.is_constant(true) {
             return Ok(Some(Cause::Always));
         }
-        Ok(
-            match self
-                .variables
-                .possible(condition, self.config, self.github)?
-            {
-                Possible::Only(false) => None,
-                Possible::Only(true) => Some(Cause::Condition {
-                    text: condition.text().to_owned(),
-                    witness: self.witness(condition),
-                }),
-                Possible::Either => Some(Cause::FullRun),
+        let text = || condition.text().to_owned();
+        let cause = match self
+            .variables
+            .possible(condition, self.config, self.github)?
+        {
+            Possible::Only(false) => return Ok(None),
+            Possible::Only(true) => Cause::Condition {
+                text: text(),
+                witness: self.witness(condition),
             },
-        )
+            Possible::Either if self.variables.full => Cause::FullRun,
+            Possible::Either => Cause::PossibleCondition(text()),
+        };
+        Ok(Some(cause))
     }
 
     /// A full run selects all of a job that some change reaches, or that nothing names. Any other job follows

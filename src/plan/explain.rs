@@ -50,6 +50,9 @@ impl Plan<'_> {
                     prose![code(text), " holds: ", matches]
                 }
             }
+            Cause::PossibleCondition(text) => {
+                prose![code(text), " may hold for the files of a changed submodule"]
+            }
             Cause::NeededBy(job) => prose![code(&self.config.jobs[*job].name), " needs it"],
             Cause::Definition(change) => {
                 prose![self.path_of(*change), " changed, which defines it"]

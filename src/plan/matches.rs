@@ -105,6 +105,14 @@ impl<'a, T: Subject> Matches<'a, T> {
         )
     }
 
+    /// The filter matches only what may have changed inside a submodule.
+    pub fn is_guess(&self, filter: FilterId) -> bool {
+        self.count(filter) > 0
+            && self
+                .groups_of(filter)
+                .all(|group| group.matched.extent(filter.into()) == Some(Extent::Part))
+    }
+
     /// There are paths, and the filter matches them all.
     pub fn is_only(&self, filter: FilterId) -> bool {
         self.count(filter) == self.subjects.len()

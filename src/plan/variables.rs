@@ -1,20 +1,25 @@
 //! The booleans that conditions read.
 
+use std::collections::BTreeSet;
+
 use serde_json::Value as Json;
 
 use super::Matches;
 use crate::change::Change;
 use crate::config::Config;
 use crate::expression::{Condition, Possible, Truths, Variable};
-use crate::index::{PerFilter, PerOutput};
+use crate::index::{FilterId, PerFilter, PerOutput};
 use crate::text::problem::Problem;
 
+#[derive(Default)]
 pub struct Variables {
     pub filters: PerFilter<bool>,
     only: PerFilter<bool>,
     pub outputs: PerOutput<bool>,
     pub full: bool,
-    /// In a full run, the values that some change could give each output.
+    /// The filters that are published as true, and may in fact be false: all in a full run, and otherwise
+    /// those that only look into a submodule.
+    uncertain: BTreeSet<FilterId>,
     possible_outputs: PerOutput<Possible>,
 }
 
@@ -24,9 +29,10 @@ impl Variables {
         let variables = Self {
             filters: filters().map(|filter| matches.count(filter) > 0).collect(),
             only: filters().map(|filter| matches.is_only(filter)).collect(),
-            outputs: PerOutput::new(),
-            possible_outputs: PerOutput::new(),
-            full: false,
+            uncertain: filters()
+                .filter(|&filter| matches.is_guess(filter))
+                .collect(),
+            ..Self::default()
         };
         variables.with_outputs(matches.config, github)
     }
@@ -35,25 +41,23 @@ impl Variables {
         let variables = Self {
             filters: vec![true; config.filters.len()].into(),
             only: vec![false; config.filters.len()].into(),
-            outputs: PerOutput::new(),
-            possible_outputs: PerOutput::new(),
+            uncertain: config.filters.keys().collect(),
             full: true,
+            ..Self::default()
         };
-        let mut variables = variables.with_outputs(config, github)?;
-        variables
-            .possible_outputs
-            .resize(config.outputs.len(), Possible::Either);
-        for &output in &config.output_order {
-            let condition = &config.outputs[output].condition;
-            variables.possible_outputs[output] = variables.possible(condition, config, github)?;
-        }
-        Ok(variables)
+        variables.with_outputs(config, github)
     }
 
     fn with_outputs(mut self, config: &Config, github: &Json) -> Result<Self, Problem> {
         self.outputs.resize(config.outputs.len(), false);
+        self.possible_outputs
+            .resize(config.outputs.len(), Possible::Either);
         for &output in &config.output_order {
-            self.outputs[output] = self.holds(&config.outputs[output].condition, config, github)?;
+            let condition = &config.outputs[output].condition;
+            self.outputs[output] = self.holds(condition, config, github)?;
+            if !self.uncertain.is_empty() {
+                self.possible_outputs[output] = self.possible(condition, config, github)?;
+            }
         }
         Ok(self)
     }
@@ -71,20 +75,20 @@ impl Variables {
         })
     }
 
-    /// The values that the condition can have. In a full run a filter stands for any change, so it can have both.
+    /// The values that the condition can have. An uncertain filter can have both.
     pub fn possible(
         &self,
         condition: &Condition,
         config: &Config,
         github: &Json,
     ) -> Result<Possible, Problem> {
-        if !self.full {
+        if self.uncertain.is_empty() {
             return self.holds(condition, config, github).map(Possible::Only);
         }
         let value_of = |variable| match variable {
-            Variable::Filter(_) => Possible::Either,
+            Variable::Filter(filter) if self.uncertain.contains(&filter) => Possible::Either,
             Variable::Output(output) => self.possible_outputs[output],
-            Variable::Only(_) | Variable::Full => Possible::Only(self.value_of(variable)),
+            _ => Possible::Only(self.value_of(variable)),
         };
         condition.possible(&config.names, &value_of, github)
     }

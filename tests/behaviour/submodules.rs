@@ -4,8 +4,13 @@ use crate::*;
 
 /// The plan for a bump of `vendor/lib` under these routes.
 fn bump(routes: &str) -> Outcome {
-    let config = format!("routes: {routes}\njobs: {{ build: , site: , other: }}");
-    let repo = Repo::with(&[(CONFIG, &config)]);
+    bump_under(&format!(
+        "routes: {routes}\njobs: {{ build: , site: , other: }}"
+    ))
+}
+
+fn bump_under(config: &str) -> Outcome {
+    let repo = Repo::with(&[(CONFIG, config)]);
     let point_at = |digit: &str| {
         let entry = format!("160000,{},vendor/lib", digit.repeat(40));
         repo.git(&["update-index", "--add", "--cacheinfo", &entry]);
@@ -61,4 +66,23 @@ fn every_route_that_a_file_in_it_could_take_fires() {
         let shadowed = bump(&format!("[{{ paths: 'vendor/**', run: site }}, {route}]"));
         assert_eq!(shadowed.jobs(), "site", "{paths}");
     }
+}
+
+#[test]
+fn a_file_in_it_may_have_any_status() {
+    for status in ["added", "deleted"] {
+        let routes = format!(
+            "[{{ paths: [{status}: 'vendor/lib/**/*.c'], run: build }}, {{ paths: 'vendor/**', run: [] }}]"
+        );
+        assert_eq!(bump(&routes).jobs(), "build");
+    }
+}
+
+#[test]
+fn a_guess_about_the_files_in_it_skips_nothing() {
+    let outcome = bump_under(
+        "filters: { docs: '**/*.md', vendor: 'vendor/**' }
+jobs: { site: docs, build: vendor && !docs, test: { if: true, only-if: '!docs' }, other: '!vendor' }",
+    );
+    assert_eq!(outcome.jobs(), "site build test");
 }
