@@ -124,7 +124,7 @@ impl Event {
 
     /// Whether the checkout is of the event's repository, or of the fork that the pull request is from.
     pub fn is_of(&self, checkout: &Checkout) -> bool {
-        let Some(origin) = checkout.address("origin") else {
+        let Some(origin) = checkout.origin() else {
             return true;
         };
         let names = ["/repository", "/event/pull_request/head/repo/full_name"]

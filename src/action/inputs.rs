@@ -32,7 +32,7 @@ pub struct Inputs {
     pub token: Input,
     pub list_files: Input,
     pub predicate_quantifier: Input,
-    pub working_directory: Input,
+    working_directory: Input,
     pub initial_fetch_depth: Input,
     pub max_file_size: Input,
     pub allow_large_files: Input,

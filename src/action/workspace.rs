@@ -139,7 +139,7 @@ fn discover(directory: &Path, top: &Path) -> Option<Checkout> {
 
 /// Whether `base` and `ref` are about the checkout, whichever repository that is of.
 fn names_a_checkout(inputs: &Inputs, event: &Event) -> bool {
-    let has_base = inputs.base.get().is_some() && inputs.working_directory.get().is_some();
+    let has_base = inputs.base.get().is_some();
     match event.pull_request() {
         Some(pull) => has_base && inputs.token.get().is_none() && !pull.is_target,
         None => has_base || inputs.head.get().is_some(),
@@ -148,7 +148,7 @@ fn names_a_checkout(inputs: &Inputs, event: &Event) -> bool {
 
 /// The checkout's `owner/name`, if it is from this server. No token is sent to any other.
 fn name_on(server: Option<&str>, checkout: &Checkout) -> Option<String> {
-    let origin = checkout.address("origin")?;
+    let origin = checkout.origin()?;
     let there = Address::parse(&format!("{}/{}", server?, origin.repository))?;
     (there == origin).then_some(origin.repository)
 }

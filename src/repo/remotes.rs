@@ -36,6 +36,19 @@ impl Checkout {
         Address::parse(&self.setting(&format!("remote.{remote}.url"))?)
     }
 
+    /// Where it was cloned from, whatever that remote is called.
+    pub fn origin(&self) -> Option<Address> {
+        let remotes = self.git.remotes().ok()?;
+        let first = || self.address(std::str::from_utf8(remotes.iter_bytes().next()?).ok()?);
+        self.address("origin").or_else(first)
+    }
+
+    /// The ref that a name such as `main@{u}` or `heads/main` stands for here.
+    pub fn full_name(&self, name: &str) -> Option<String> {
+        let (_, reference) = self.git.revparse_ext(name).ok()?;
+        String::from_utf8(reference?.name_bytes().to_vec()).ok()
+    }
+
     /// The tip that a push of this branch would move. None if no remote is known to have the branch.
     pub fn pushed_tip(&self, branch: &str) -> Option<Oid> {
         // A branch made from `origin/main` tracks that, and is pushed under its own name.

@@ -51,11 +51,16 @@ impl Repository {
     /// Only the server knows where its branches are now: a checkout's copy can be left over from an earlier
     /// job. The checkout answers for what a server cannot have, such as a tag that a step made.
     fn find_ref(&self, name: &str) -> Result<Option<Oid>> {
-        let on_remote = name
-            .strip_prefix("refs/remotes/")
-            .unwrap_or(name)
-            .strip_prefix("origin/");
-        let branch = short_name(on_remote.unwrap_or(name));
+        let in_checkout = self
+            .checkout
+            .as_ref()
+            .and_then(|checkout| checkout.full_name(name));
+        let branch = branch_in(
+            in_checkout
+                .as_deref()
+                .filter(|full| !full.starts_with("refs/tags/"))
+                .unwrap_or(name),
+        );
         let copy_of_branch = || self.resolve_in_checkout(&format!("refs/remotes/origin/{branch}"));
         let Some(remote) = &self.remote else {
             return Ok(copy_of_branch().or_else(|| self.resolve_in_checkout(name)));
@@ -64,16 +69,16 @@ impl Repository {
             return Ok(None);
         }
 
-        let other = if name.starts_with("refs/") {
-            name.to_owned()
-        } else {
-            format!("refs/tags/{name}")
+        let candidates = match branch {
+            "HEAD" => vec!["HEAD".to_owned()],
+            _ if name.starts_with("refs/") => vec![format!("refs/heads/{branch}"), name.to_owned()],
+            _ => vec![format!("refs/heads/{branch}"), format!("refs/tags/{name}")],
         };
         let abbreviated = || {
             self.resolve_in_checkout(name)
                 .filter(|id| id.to_string().starts_with(name))
         };
-        match remote.find_ref(self.store.format, &[format!("refs/heads/{branch}"), other]) {
+        match remote.find_ref(self.store.format, &candidates) {
             Ok(Some(id)) => Ok(Some(id)),
             // The server has deleted the branch.
             Ok(None) if copy_of_branch().is_some() => Ok(None),
@@ -85,5 +90,21 @@ impl Repository {
     fn resolve_in_checkout(&self, name: &str) -> Option<Oid> {
         let id = self.checkout.as_ref()?.resolve(name)?;
         Some(self.store.commit(id).ok()?.id)
+    }
+}
+
+/// The branch in any of git's spellings of it, on `origin` or not. A bare `origin` is that remote's `HEAD`.
+pub(super) fn branch_in(name: &str) -> &str {
+    const PREFIXES: [&str; 5] = [
+        "refs/remotes/origin/",
+        "remotes/origin/",
+        "origin/",
+        "refs/heads/",
+        "heads/",
+    ];
+    match PREFIXES.iter().find_map(|prefix| name.strip_prefix(prefix)) {
+        Some(branch) => branch,
+        None if name == "origin" => "HEAD",
+        None => name,
     }
 }

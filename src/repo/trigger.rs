@@ -3,6 +3,7 @@
 
 use git2::Oid;
 
+use super::revision::branch_in;
 use super::{Repository, Result, Snapshot, Untracked};
 
 pub struct Trigger<'a> {
@@ -81,11 +82,10 @@ impl Revision {
 
     /// The branch that it stands for, on whichever remote.
     pub fn branch_name(&self) -> &str {
-        let name = short_name(&self.name);
-        let mut remotes = ["origin/", "upstream/"].into_iter();
-        remotes
-            .find_map(|remote| name.strip_prefix(remote))
-            .unwrap_or(name)
+        // In a fork's clone, the default branch is on `upstream`.
+        self.name
+            .strip_prefix("upstream/")
+            .unwrap_or(branch_in(&self.name))
     }
 }
 

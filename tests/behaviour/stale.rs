@@ -192,6 +192,11 @@ fn base_and_ref_name_things_in_the_repository_of_the_working_directory() {
     ] {
         let (workspace, checkout) = (world.origin.no_checkout(), other.checkout(&tip));
         checkout.git(&["remote", "set-url", "origin", &origin]);
+        let at_the_top = world
+            .filtered(Step::manual("develop", &own))
+            .input("base", "main");
+        assert_eq!(at_the_top.run(&checkout).filters(), "api");
+        checkout.git(&["remote", "rename", "origin", "source"]);
         std::fs::rename(&checkout.path, workspace.path.join("other")).unwrap();
         for event in [
             Step::manual("develop", &own),
@@ -226,4 +231,29 @@ fn head_in_a_base_is_the_commit_under_test() {
         step.run(&world.origin.full_checkout(&later)).filters(),
         "api"
     );
+}
+
+#[test]
+fn every_spelling_of_a_branch_is_asked_of_the_server() {
+    let world = World::new();
+    world.origin.touch(&["api/a"]);
+    world.origin.branch("topic", "main");
+    let revert = world.origin.commit(&[("api/a", "a")]);
+    world.origin.git(&["checkout", "-q", "main"]);
+    let checkout = world.origin.full_checkout(&revert);
+    checkout.git(&["update-ref", "refs/remotes/origin/main", &world.start]);
+    checkout.git(&["branch", "-q", "main", "origin/main"]);
+    for base in [
+        "main",
+        "heads/main",
+        "remotes/origin/main",
+        "origin",
+        "origin/HEAD",
+        "main@{u}",
+    ] {
+        let step = world
+            .filtered(Step::manual("topic", &revert))
+            .input("base", base);
+        assert_eq!(step.run(&checkout).filters(), "api", "{base}");
+    }
 }
