@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use super::workspace::Workspace;
-use crate::config::{Config, DEFAULT_PATHS, PathsReader, size};
+use crate::config::{Config, DEFAULT_PATHS, PathsReader, lines, size};
 use crate::gather::config::{Companions, ConfigFile};
 use crate::pattern::{Paths, Quantifier, Rule};
 use crate::render::console::Console;
@@ -65,16 +65,15 @@ pub fn load(workspace: &Workspace, console: &Console) -> Result<Routing> {
 fn allowed_paths(input: &str) -> Result<Paths, Problem> {
     let source = Source::input("allow-large-files", input);
     let mut reader = PathsReader::new(&source, Quantifier::Config);
-    if input.starts_with(['\'', '"'])
-        || input.starts_with("- ")
-        || input.starts_with('[') && input.ends_with(']')
-    {
+    if input.starts_with('[') && input.ends_with(']') {
         return reader.read_patterns(&yaml::parse(&source)?);
     }
-    let entries = source
-        .entries()
-        .map(|line| reader.pattern(line.text().trim(), line.clone()))
-        .collect::<Result<_, _>>()?;
+    let mut entries = Vec::new();
+    for line in source.entries() {
+        if let Some(pattern) = lines::content(line.text()) {
+            entries.push(reader.pattern(pattern, line.clone())?);
+        }
+    }
     Ok(Paths {
         quantifier: Quantifier::Config,
         packages: Vec::new(),

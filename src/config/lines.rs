@@ -36,10 +36,17 @@ fn unfolded<'a>(text: &str, written: &'a str) -> Option<Vec<&'a str>> {
     Some(body.lines().collect())
 }
 
-/// A line without the dash and the quotes that it would have in a list. None for a blank line or a comment.
-fn content(line: &str) -> Option<&str> {
-    let line = line.trim();
-    let item = line.strip_prefix("- ").unwrap_or(line).trim_start();
+/// A line without the dash, quotes, comma and comment that it could have in a list. None if nothing is left.
+pub fn content(line: &str) -> Option<&str> {
+    let line = line
+        .split_once(" #")
+        .map_or(line, |(before, _)| before)
+        .trim();
+    let item = line
+        .strip_prefix("- ")
+        .unwrap_or(line)
+        .trim_start()
+        .trim_end_matches(',');
     (!line.is_empty() && !line.starts_with('#')).then(|| unquoted(item))
 }
 

@@ -5,7 +5,7 @@ mod filters_input;
 mod hashes;
 mod job_reader;
 mod jobs;
-mod lines;
+pub mod lines;
 mod order;
 mod output_names;
 mod packages;

@@ -215,3 +215,8 @@ pub fn leaves(node: &Node) -> Vec<&Node> {
         _ => vec![node],
     }
 }
+
+fn starts_with_a_status(line: &str) -> bool {
+    let key = line.split_once(':').map(|(key, _)| key);
+    key.is_some_and(|key| key.split('|').any(|name| Status::named(name).is_ok()))
+}

@@ -298,6 +298,7 @@ fn a_value_exists_whatever_status_its_filter_asks_for() {
 #[test]
 fn each_line_of_a_string_is_a_pattern() {
     let spellings = [
+        "|\n    api/**  # the API\n    - 'my lib/**' # ours\n    '!**/*.md',",
         "|\n    api/**\n\n    # a comment\n    my lib/**\n    !**/*.md",
         "|-\n    - 'api/**'\n    - \"my lib/**\"\n    - '!**/*.md'",
         ">\n    api/**\n    my lib/**\n    !**/*.md",
@@ -350,4 +351,10 @@ fn the_config_may_end_in_yaml_but_not_in_both() {
     ] {
         outcome.exits(2).says("there are two configs");
     }
+}
+
+#[test]
+fn a_status_inside_a_block_of_text_is_refused() {
+    let repo = configured("filters:\n  new: |\n    - added|modified: api/**\n");
+    repo.plan("api/a", &[]).exits(2).says("by removing the `|`");
 }
