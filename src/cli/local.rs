@@ -13,7 +13,6 @@ use crate::gather;
 use crate::plan::OwnFiles;
 use crate::repo::{Checkout, Oid, Repository};
 use crate::text::problem::{Problem, Source};
-use crate::workflow::is_workflow_path;
 
 #[derive(clap::Args)]
 pub struct ConfigArg {
@@ -108,23 +107,6 @@ impl Local {
             Config::read(&source)?,
             [source.name.clone()].into_iter().chain(target).collect(),
         ))
-    }
-
-    pub fn workflows(&self) -> Result<Vec<Arc<Source>>> {
-        let entries = std::fs::read_dir(self.root.join(".github/workflows"))
-            .into_iter()
-            .flatten()
-            .flatten();
-        let mut paths: Vec<PathBuf> = entries
-            .map(|entry| entry.path())
-            .filter(|path| path.is_file())
-            .collect();
-        paths.sort();
-        paths
-            .iter()
-            .filter(|path| is_workflow_path(self.name_of(path).as_bytes()))
-            .map(|path| self.read(path))
-            .collect()
     }
 
     /// As the workflows on disk have them.
