@@ -152,7 +152,15 @@ impl PathsReader {
                 .problem("expected a pattern")
                 .help("write one in quotes, as in 'src/**'"));
         };
-        Ok(lines_of(text, node, &self.source))
+        let lines = lines_of(text, node, &self.source);
+        if let Some((_, place)) = lines
+            .iter()
+            .find(|(line, _)| line != text && starts_with_a_status(line))
+        {
+            let problem = place.problem("a block of text holds patterns, and no statuses");
+            return Err(problem.help("make it a list, by removing the `|` or `>` before it"));
+        }
+        Ok(lines)
     }
 
     fn add_weight(&mut self, weight: usize, place: &Place) -> Result<(), Problem> {
