@@ -16,11 +16,6 @@ pub fn page(page: &Page) -> String {
             Block::List(items) => {
                 text.extend(items.iter().map(|item| format!("- {}\n", inline(item))))
             }
-            Block::Verbatim(lines) => text.extend(
-                lines
-                    .lines()
-                    .map(|line| format!("    {}\n", printable(line.as_bytes()))),
-            ),
             Block::Diagram(diagram) => text += &format!("```mermaid\n{diagram}```\n"),
             Block::Table(header, rows) => {
                 text += &row(header.iter().map(|&name| name.to_owned()).collect());

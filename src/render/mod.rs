@@ -29,7 +29,6 @@ enum Block {
     Paragraph(Prose),
     List(Vec<Prose>),
     Table(Vec<&'static str>, Vec<Vec<Prose>>),
-    Verbatim(String),
     /// Mermaid, which only a step summary draws.
     Diagram(String),
 }
@@ -41,10 +40,6 @@ impl Page {
 
     pub fn paragraph(&mut self, text: impl Into<Prose>) {
         self.0.push(Block::Paragraph(text.into()));
-    }
-
-    pub fn verbatim(&mut self, text: String) {
-        self.0.push(Block::Verbatim(text));
     }
 
     /// Lists the first items, and says how many more there are.

@@ -29,9 +29,6 @@ pub fn page(page: &Page) -> String {
                     .iter()
                     .map(|item| format!("  - {}\n", styled(item, Style::new()))),
             ),
-            Block::Verbatim(lines) => {
-                text.extend(lines.lines().map(|line| printable(line.as_bytes()) + "\n"))
-            }
             Block::Diagram(_) => {}
             Block::Table(header, rows) => table(&mut text, header, rows),
         }
