@@ -118,13 +118,10 @@ fn or_from_the_api(workspace: &Workspace, trigger: &Trigger, compared: Compared)
 }
 
 fn own_files(workspace: &Workspace, Routing { config, files }: &Routing) -> OwnFiles {
-    let Workspace {
-        environment,
-        subject,
-        ..
-    } = workspace;
-    let is_own = *subject == Subject::OwnRepository && environment.workflow_is_own();
-    let running = environment.workflow_file().filter(|_| is_own);
+    let running = workspace
+        .environment
+        .workflow_file()
+        .filter(|_| workspace.subject == Subject::OwnRepository);
     let Some(running) = running else {
         return OwnFiles::new(files);
     };
@@ -134,7 +131,15 @@ fn own_files(workspace: &Workspace, Routing { config, files }: &Routing) -> OwnF
         gather::definitions::read(&workspace.own_snapshot(), Which::Only(&running))
     };
     match definitions {
-        Ok(definitions) => OwnFiles::of_running_workflow(config, files, &definitions, &running),
+        Ok(definitions) => {
+            let mut own_files =
+                OwnFiles::of_running_workflow(config, files, &definitions, &running);
+            // A file of the same name here says nothing of the jobs in another repository's workflow.
+            if !workspace.environment.workflow_is_own() {
+                own_files.jobs_elsewhere.clear();
+            }
+            own_files
+        }
         Err(cause) => {
             let mut own_files = OwnFiles::new(files);
             own_files.routing.unreadable =

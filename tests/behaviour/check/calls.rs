@@ -73,7 +73,7 @@ fn actions_nested_past_the_limit_make_a_full_run() {
             let action = format!("runs: {{ steps: [uses: ./docs/{}] }}", level + 1);
             repo.write(format!("docs/{level}/action.yml"), action);
         }
-        repo.plan("docs/a", &[]).json()["full"] == true
+        repo.plan("docs/1/a", &[]).json()["full"] == true
     };
     assert!(!is_full(31));
     assert!(is_full(32));
@@ -92,5 +92,8 @@ fn workflows_nested_past_the_limit_make_a_full_run() {
         );
         repo.write(format!(".github/workflows/{level}.yml"), call);
     }
-    assert_eq!(repo.plan("docs/a", &[]).json()["full"], true);
+    assert_eq!(
+        repo.plan(".github/workflows/32.yml", &[]).json()["reason"],
+        "workflow-unreadable"
+    );
 }
