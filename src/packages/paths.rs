@@ -58,8 +58,11 @@ pub fn ancestors(path: &str) -> impl Iterator<Item = &str> {
 
 /// What follows `directory` in `path`. None if the path is neither it nor below it.
 pub fn relative_to<'p>(path: &'p str, directory: &str) -> Option<&'p str> {
+    if directory.is_empty() {
+        return Some(path);
+    }
     let rest = path.strip_prefix(directory)?;
-    if directory.is_empty() || rest.is_empty() {
+    if rest.is_empty() {
         Some(rest)
     } else {
         rest.strip_prefix('/')

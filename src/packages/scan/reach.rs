@@ -28,6 +28,9 @@ impl Reacher<'_> {
     }
 
     pub fn add(&mut self, syntax: Syntax, mentions: &[Mention]) {
+        if mentions.is_empty() {
+            return;
+        }
         // Settings that packages share tend to list all of them, which says nothing of what each needs.
         let is_shared = self.is_setting || self.holder.is_none() && syntax == Syntax::Settings;
         let aliases = self.aliases.tables_for(self.file);
