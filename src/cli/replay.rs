@@ -7,10 +7,9 @@ use indicatif::ProgressBar;
 
 use super::local::{ConfigArg, Local};
 use super::stand_in::{self, ContextArgs};
-use crate::change::Change;
 use crate::commands::Exit;
 use crate::config::Config;
-use crate::gather::packages::{self, Cache, Question, Sides};
+use crate::gather::packages::{self, Cache, History, Question, Sides};
 use crate::plan::{Changes, Facts, Planner};
 use crate::render::{self, console::Console};
 use crate::replay::{Replay, Replayer};
@@ -80,19 +79,11 @@ pub fn over_history(
         Ok(planner)
     };
     let mut cache = Cache::default();
-    let mut graph_of = |config: &Config, sides: Sides, changes: &[Change]| {
-        packages::read(
-            &config.packages,
-            sides,
-            Question::About(changes),
-            &mut cache,
-        )
-    };
     let sides = Sides {
         head: &snapshot,
         base: None,
     };
-    let at_head = graph_of(config, sides, &[])?;
+    let at_head = packages::read(&config.packages, sides, Question::About(&[]), &mut cache)?;
     let at_head = Facts {
         packages: at_head.as_ref(),
         ..facts
@@ -102,8 +93,10 @@ pub fn over_history(
         old.map(planner_of).transpose()?,
         at_head,
     )?;
-    // Each commit's base is the next one's head, so a tree is listed once.
+    // Each commit's base is the next one's head, so a tree is listed once at most.
     let mut after = repository.snapshot(head);
+    let mut graphs = History::new(&config.packages);
+    let mut old_graphs = old.map(|old| History::new(&old.packages));
 
     // Drawn only when standard error is a terminal.
     let progress = ProgressBar::new(commits);
@@ -129,22 +122,17 @@ pub fn over_history(
             head: &after,
             base: before.as_ref(),
         };
-        let packages = graph_of(config, sides, &diff.changes)?;
-        let old_packages = old
-            .map(|old| graph_of(old, sides, &diff.changes))
-            .transpose()?
-            .flatten();
+        let packages = graphs.graph_of(sides, &diff.changes, &mut cache)?;
+        let old_packages = match &mut old_graphs {
+            Some(graphs) => graphs.graph_of(sides, &diff.changes, &mut cache)?,
+            None => None,
+        };
         let facts = Facts {
             changes: Changes::Known(&diff.changes),
-            packages: packages.as_ref(),
+            packages,
             ..facts
         };
-        replayer.add(
-            &commit.id.to_string(),
-            &commit.subject,
-            facts,
-            old_packages.as_ref(),
-        )?;
+        replayer.add(&commit.id.to_string(), &commit.subject, facts, old_packages)?;
         if let Some(before) = before {
             after = before;
         }

@@ -94,7 +94,7 @@ impl Graph {
             self.connect(node, unknown, Why::Nearby, "");
         }
         // A submodule among the members may be one of them, but its files cannot be seen.
-        for file in tree.below(&workspace.root) {
+        for file in tree.contents_below(&workspace.root) {
             let is_stray = |graph: &Self| {
                 let owners = graph.owners_of(kind, &file.path);
                 owners.iter().all(|(owner, _)| owner.collects_strays)

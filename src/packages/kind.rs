@@ -65,6 +65,11 @@ impl Kind {
         self.format_of(path).is_some() || self == Self::Go && extension(path) == "go"
     }
 
+    /// The file is read even with `scan: false`, because Go's imports are its declarations.
+    pub fn is_always_scanned(self, path: &str) -> bool {
+        self == Self::Go && path.ends_with(".go")
+    }
+
     /// The file is part of a third-party package that was checked in.
     pub fn is_installed(self, path: &str) -> bool {
         match self {

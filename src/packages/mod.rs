@@ -10,6 +10,7 @@ pub mod graph;
 pub mod impact;
 mod kind;
 pub mod layout;
+mod lookups;
 pub mod manifest;
 pub mod needs;
 mod owners;
@@ -25,6 +26,7 @@ pub use self::{
     answers::{Chain, Packages},
     kind::Kind,
     layout::Workspace,
+    lookups::Lookups,
     manifest::{Manifests, Unreadable},
     selector::{DirectoryPattern, Selector},
     tree::{File, Side, Tree},

@@ -1,11 +1,11 @@
 //! The files of the head and of the base, as one sorted list.
 
-use std::{borrow::Cow, cmp::Ordering};
+use std::{borrow::Cow, cell::RefCell, cmp::Ordering};
 
 use bstr::ByteSlice;
 use foldhash::HashMap;
 
-use super::paths;
+use super::{Lookups, paths};
 use crate::tree::{Mode, TreeEntry};
 
 /// Linux gives up after 40 links, too.
@@ -29,6 +29,8 @@ pub struct Tree<'t> {
     pub files: Vec<File<'t>>,
     /// Where each symlink leads. Links that leave the repository lead nowhere.
     links: HashMap<String, Vec<String>>,
+    /// None unless they are being recorded.
+    lookups: Option<RefCell<Lookups>>,
 }
 
 impl<'t> File<'t> {
@@ -74,7 +76,16 @@ impl<'t> Tree<'t> {
         Self {
             files,
             links: HashMap::default(),
+            lookups: None,
         }
+    }
+
+    pub fn record_lookups(&mut self) {
+        self.lookups = Some(RefCell::default());
+    }
+
+    pub fn into_lookups(self) -> Lookups {
+        self.lookups.unwrap_or_default().into_inner()
     }
 
     pub fn add_link(&mut self, path: &str, target: &str) {
@@ -95,14 +106,15 @@ impl<'t> Tree<'t> {
 
     /// The versions of the file at exactly this path.
     pub fn at(&self, path: &str) -> &[File<'t>] {
+        self.record_path(path);
         let rest = self.from(path);
         let count = rest.iter().take_while(|file| file.path == path).count();
         &rest[..count]
     }
 
     pub fn starting_with(&self, prefix: &str) -> &[File<'t>] {
-        let rest = self.from(prefix);
-        &rest[..rest.partition_point(|file| file.path.starts_with(prefix))]
+        self.record_prefix(prefix);
+        self.range(prefix)
     }
 
     /// The files below a directory, at any depth.
@@ -110,12 +122,32 @@ impl<'t> Tree<'t> {
         self.starting_with(&paths::child(directory, ""))
     }
 
+    /// The same, for a caller that wants only links, submodules and what sources mention. No other file can
+    /// change its answer, so this is not recorded as a lookup.
+    pub fn contents_below(&self, directory: &str) -> &[File<'t>] {
+        self.range(&paths::child(directory, ""))
+    }
+
     pub fn is_file(&self, path: &str) -> bool {
         !self.at(path).is_empty()
     }
 
     pub fn exists(&self, path: &str) -> bool {
-        self.is_file(path) || !self.below(path).is_empty()
+        if self.is_file(path) {
+            return true;
+        }
+        let prefix = paths::child(path, "");
+        match self.from(&prefix).first() {
+            // A directory exists as long as any one of its files does.
+            Some(file) if file.path.starts_with(&prefix) => {
+                self.record_path(&file.path);
+                true
+            }
+            _ => {
+                self.record_prefix(&prefix);
+                false
+            }
+        }
     }
 
     /// The path itself if it exists, or else the nearest directory, link or submodule above it that does.
@@ -146,6 +178,23 @@ impl<'t> Tree<'t> {
             }
         }
         followed
+    }
+
+    fn record_path(&self, path: &str) {
+        if let Some(lookups) = &self.lookups {
+            lookups.borrow_mut().paths.insert(path.to_owned());
+        }
+    }
+
+    fn record_prefix(&self, prefix: &str) {
+        if let Some(lookups) = &self.lookups {
+            lookups.borrow_mut().prefixes.insert(prefix.to_owned());
+        }
+    }
+
+    fn range(&self, prefix: &str) -> &[File<'t>] {
+        let rest = self.from(prefix);
+        &rest[..rest.partition_point(|file| file.path.starts_with(prefix))]
     }
 
     fn from(&self, path: &str) -> &[File<'t>] {

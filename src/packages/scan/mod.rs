@@ -135,12 +135,18 @@ impl<'t> Scan<'t> {
                 };
                 Some((
                     *workspace,
-                    tree.below(directory).iter().filter(is_shared).collect(),
+                    tree.contents_below(directory)
+                        .iter()
+                        .filter(is_shared)
+                        .collect(),
                 ))
             }
             Node::Path(workspace, path, _) => Some((
                 *workspace,
-                tree.at(path).iter().chain(tree.below(path)).collect(),
+                tree.at(path)
+                    .iter()
+                    .chain(tree.contents_below(path))
+                    .collect(),
             )),
             _ => None,
         }
@@ -152,7 +158,7 @@ impl<'t> Scan<'t> {
         let mut files = Vec::new();
         // Neighbours have the same owners, so those are looked up once for a directory.
         let mut last_directory: Option<(&str, bool)> = None;
-        for file in self.tree.below(&package.dir) {
+        for file in self.tree.contents_below(&package.dir) {
             let relative = paths::relative_to(&file.path, &package.dir).unwrap_or_default();
             let may_be_read = self.is_on || package.kind == Kind::Go || file.is_link();
             if !may_be_read || package.kind.is_test(relative) != (node == package.tested) {
@@ -174,7 +180,7 @@ impl<'t> Scan<'t> {
 
     fn syntax(&self, kind: Kind, file: &File) -> Option<Syntax> {
         let is_go = matches!(kind, Kind::Go | Kind::GoModule);
-        let is_wanted = self.is_on || kind == Kind::Go && file.path.ends_with(".go");
+        let is_wanted = self.is_on || kind.is_always_scanned(&file.path);
         if !is_wanted || !file.entry.mode.is_regular_file() {
             return None;
         }

@@ -260,6 +260,67 @@ fn replay_uses_each_commits_graph() {
     assert_eq!(replay["runs"]["test/libs/tokens"], 0);
 }
 
+/// `replay` keeps a graph from one commit to the next, and `plan` reads each anew.
+#[test]
+fn replay_agrees_with_a_plan_of_each_commit() {
+    const COMMITS: usize = 60;
+    let sources = [
+        "",
+        "// a comment",
+        "import '../../shared/a'",
+        "import '../../shared/deep'",
+        "import '../../libs/tokens/made'",
+        "read('../../libs/ui/data/new')",
+        "import 'tokens'",
+    ];
+    let paths = [
+        "apps/admin/a.js",
+        "apps/web/b.js",
+        "shared/a.ts",
+        "shared/deep/index.js",
+        "libs/tokens/made.css",
+        "libs/tokens/b.css",
+        "libs/ui/data/new/a.txt",
+        "libs/ui/data/b.txt",
+        "libs/ui/c.txt",
+    ];
+    let mut random = fastrand::Rng::with_seed(1);
+    let repo = project("npm", &FILES);
+    let mut planned = std::collections::BTreeMap::<String, u64>::new();
+    for commit in 0..COMMITS {
+        let path = random.choice(paths).unwrap();
+        if repo.path.join(path).exists() && random.bool() {
+            repo.git(&["rm", "-q", path]);
+            repo.commit_index();
+        } else {
+            let source = random.choice(sources).filter(|_| path.starts_with("apps/"));
+            repo.commit(&[(path, &format!("{}\n// {commit}", source.unwrap_or("")))]);
+        }
+        for row in last_commit(&repo).split_whitespace() {
+            *planned.entry(format!("test/{row}")).or_default() += 1;
+        }
+    }
+    let arguments = ["replay", "--json", "--commits", &COMMITS.to_string()];
+    let replay = repo.cli(&arguments).exits(0).json();
+    assert_eq!(planned.len(), 5);
+    for (row, runs) in planned {
+        assert_eq!(replay["runs"][&row], runs, "{row}");
+    }
+}
+
+#[test]
+fn replay_sees_a_file_arrive_where_an_import_points() {
+    let repo = project("npm", &FILES);
+    repo.commit(&[("apps/admin/a.js", "import '../../shared/b'")]);
+    repo.commit(&[("shared/b.js", "")]);
+    repo.git(&["rm", "-q", "shared/b.js"]);
+    repo.commit_index();
+    repo.touch(&["libs/ui/a.txt"]);
+    let arguments = ["replay", "--json", "--commits", "3"];
+    let replay = repo.cli(&arguments).exits(0).json();
+    assert_eq!(replay["runs"]["test/apps/admin"], 2);
+}
+
 #[test]
 fn with_no_checkout_a_plan_takes_five_requests() {
     let extras = "hashes: [web]\ntests: [{ changed: [apps/admin/a], run: [test/apps/admin] }]";

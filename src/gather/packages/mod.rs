@@ -1,35 +1,22 @@
 //! Reads what a package graph needs, in two rounds: manifests and symlinks, then sources. With no checkout
 //! each round is one request.
 
-use std::{
-    collections::BTreeMap,
-    hash::Hash,
-    sync::atomic::{AtomicU64, Ordering},
-};
+mod cache;
+mod history;
+
+use std::hash::Hash;
 
 use anyhow::Result;
-use bstr::ByteSlice;
 use foldhash::{HashMap, HashSet};
 
+pub use self::{cache::Cache, history::History};
 use crate::change::Change;
 use crate::packages::graph::{Graph, Member};
-use crate::packages::manifest::{self, Document, Format};
-use crate::packages::scan::{self, Aliases, Mention, Scan, Syntax};
-use crate::packages::{File, Kind, Manifests, Packages, Settings, Side, Tree, Workspace, readers};
+use crate::packages::manifest;
+use crate::packages::scan::{Aliases, Scan};
+use crate::packages::{File, Kind, Packages, Settings, Side, Tree, Workspace, readers};
 use crate::repo::{self, Contents, Oid, Snapshot};
 use crate::tree::TreeEntry;
-
-const MAX_MANIFESTS: usize = 100_000;
-const MAX_BYTES_OF_ALL_MANIFESTS: u64 = 256 << 20;
-const MAX_SOURCES: usize = 1_000_000;
-
-/// What has been made of each blob, so that a second graph costs only what differs from the first.
-#[derive(Default)]
-pub struct Cache {
-    documents: HashMap<(Oid, Format), Document>,
-    /// None for a source that is too large to read.
-    mentions: HashMap<(Oid, Syntax), Option<Vec<Mention>>>,
-}
 
 #[derive(Clone, Copy)]
 pub struct Sides<'s> {
@@ -56,7 +43,8 @@ pub fn read(
     if kinds.is_empty() {
         return Ok(None);
     }
-    read_kinds(settings, &kinds, sides, question, cache, |_| false).map(Some)
+    let tree = &mut sides.tree()?;
+    read_kinds(settings, &kinds, sides, tree, question, cache, |_| false).map(Some)
 }
 
 /// The graph of every package of these kinds that a wildcard or the config names.
@@ -67,6 +55,7 @@ pub fn read_all(settings: &Settings, kinds: &[Kind], head: &Snapshot) -> Result<
         settings,
         kinds,
         sides,
+        &mut sides.tree()?,
         Question::AnyPath,
         cache,
         |package| !package.is_nested,
@@ -90,13 +79,13 @@ fn read_kinds(
     settings: &Settings,
     kinds: &[Kind],
     sides: Sides,
+    tree: &mut Tree,
     question: Question,
     cache: &mut Cache,
     is_also_wanted: impl Fn(&Member) -> bool,
 ) -> Result<Packages> {
-    let mut tree = sides.tree()?;
-    cache.read_manifests(sides, &mut tree, kinds)?;
-    let (mut graph, aliases) = declare(&tree, kinds, cache)?;
+    cache.read_manifests(sides, tree, kinds)?;
+    let (mut graph, aliases) = declare(tree, kinds, cache)?;
     let named = graph.apply(settings)?;
 
     let settled = match question {
@@ -113,7 +102,7 @@ fn read_kinds(
         .map(|&id| &graph.packages[id])
         .chain(others);
     let wanted = wanted.map(|package| package.tested).collect();
-    let mut scan = Scan::new(graph, &tree, aliases, settings.scan);
+    let mut scan = Scan::new(graph, tree, aliases, settings.scan);
     scan.start_from(wanted, settled);
     cache.run(&mut scan, sides)?;
     Ok(Packages::new(scan.graph, named))
@@ -182,106 +171,6 @@ impl<'s> Sides<'s> {
             parsed.extend(results.map(|(id, result)| ((id, how), result)));
         }
         Ok(parsed)
-    }
-}
-
-impl Cache {
-    /// A symlink's target is kept as a text document.
-    fn read_manifests(&mut self, sides: Sides, tree: &mut Tree, kinds: &[Kind]) -> Result<()> {
-        let mut wanted = Vec::new();
-        for file in &tree.files {
-            if file.is_link() {
-                wanted.push((file, Format::Text));
-            } else if let Some(format) = kinds.iter().find_map(|kind| kind.format_of(&file.path)) {
-                wanted.push((file, format));
-            }
-        }
-        if wanted.len() > MAX_MANIFESTS {
-            return Err(too_many(&format!("{MAX_MANIFESTS} manifests and symlinks")));
-        }
-        wanted.retain(|(file, format)| !self.documents.contains_key(&(file.entry.id, *format)));
-        sides.fetch(wanted.iter().map(|(file, _)| *file))?;
-
-        let total = AtomicU64::new(0);
-        let parse = |format, contents: Contents| match contents {
-            Contents::Bytes(bytes)
-                if total.fetch_add(bytes.len() as u64, Ordering::Relaxed)
-                    <= MAX_BYTES_OF_ALL_MANIFESTS =>
-            {
-                Document::parse(format, bytes)
-            }
-            _ => Document::Unreadable("it is larger than the limit of 4 MiB".to_owned()),
-        };
-        let parsed = sides.parse(&wanted, manifest::MAX_BYTES, parse)?;
-        if total.into_inner() > MAX_BYTES_OF_ALL_MANIFESTS {
-            return Err(too_many("256 MiB of manifests"));
-        }
-        self.documents.extend(parsed);
-
-        let links = tree.files.iter().filter(|file| file.is_link());
-        let links: Vec<&TreeEntry> = links.map(|file| file.entry).collect();
-        for link in links {
-            if let Some(Document::Text(target)) = self.documents.get(&(link.id, Format::Text)) {
-                tree.add_link(&link.path.to_str_lossy(), target);
-            }
-        }
-        Ok(())
-    }
-
-    fn manifests<'a>(&'a self, tree: &'a Tree, kind: Kind, side: Side) -> Manifests<'a> {
-        let mut documents = BTreeMap::new();
-        for file in tree.files.iter().filter(|file| file.is_in(side)) {
-            let Some(format) = kind.format_of(&file.path) else {
-                continue;
-            };
-            // A manifest that is a link can be read if it leads to another manifest.
-            let target = || {
-                let ends = tree.follow(&file.path).ends;
-                let mut targets = ends.iter().flat_map(|end| tree.at(end));
-                targets.find(|target| {
-                    target.is_in(side) && kind.format_of(&target.path) == Some(format)
-                })
-            };
-            let real = if file.is_link() { target() } else { Some(file) };
-            let document = real.and_then(|real| self.documents.get(&(real.entry.id, format)));
-            documents.insert(&*file.path, document.unwrap_or(&Document::Link));
-        }
-        Manifests::new(tree, side, documents)
-    }
-
-    fn run(&mut self, scan: &mut Scan, sides: Sides) -> Result<()> {
-        let (mut count, mut has_fetched) = (0, false);
-        loop {
-            let sources = scan.next_sources();
-            if sources.is_empty() {
-                return Ok(());
-            }
-            count += sources.len();
-            if count > MAX_SOURCES {
-                return Err(too_many(&format!("{MAX_SOURCES} sources to scan")));
-            }
-            let unread: Vec<(&File, Syntax)> = sources
-                .iter()
-                .map(|source| (source.file, source.syntax))
-                .filter(|(file, syntax)| !self.mentions.contains_key(&(file.entry.id, *syntax)))
-                .collect();
-            // What these files lead to is not known yet, and asking again later would be another request.
-            let is_missing = |(file, _): &(&File, Syntax)| !sides.head.is_at_hand(file.entry);
-            if !has_fetched && unread.iter().any(is_missing) {
-                sides.fetch(scan.candidates())?;
-                has_fetched = true;
-            }
-            let parse = |syntax, contents: Contents| match contents {
-                Contents::Bytes(bytes) => Some(scan::mentions(syntax, bytes)),
-                Contents::TooLarge => None,
-            };
-            self.mentions
-                .extend(sides.parse(&unread, scan::MAX_SOURCE_BYTES, parse)?);
-            for source in &sources {
-                let mentions = &self.mentions[&(source.file.entry.id, source.syntax)];
-                scan.add(source, mentions.as_deref());
-            }
-        }
     }
 }
 
