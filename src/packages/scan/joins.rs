@@ -61,9 +61,15 @@ fn locates(word: &[u8]) -> bool {
     )
 }
 
+/// `__dirname` or `import.meta.dirname`.
+fn is_own_directory(word: &[u8], recent: &[Token; 4]) -> bool {
+    let is_of_module = matches!(recent, [.., Token::Word(b"meta"), Token::Symbol(b'.')]);
+    word == b"__dirname" || word == b"dirname" && is_of_module
+}
+
 #[derive(Clone, Copy, PartialEq)]
 enum Start {
-    /// `..` or `./`.
+    /// `..`, `./` or the file's own directory.
     Relative,
     /// A call such as `parent()`.
     Climbed,
@@ -88,7 +94,12 @@ impl Joiner {
             }
             Token::Word(word) => {
                 self.knows_location |= locates(word);
-                if climbs(word) {
+                if is_own_directory(word, &recent.in_order()) {
+                    // In `dirname(__dirname)`, the climb has begun the path already.
+                    if !matches!(&self.current, Some((Start::Climbed, path)) if path.is_empty()) {
+                        self.start(Start::Relative, String::new());
+                    }
+                } else if climbs(word) {
                     self.start(Start::Climbed, String::new());
                 } else if self.current.is_some() && !word[0].is_ascii_digit() && !joins(word) {
                     self.end();
@@ -194,4 +205,14 @@ pub fn relative_paths(text: &str) -> Vec<String> {
         (matches!(first, "." | "..") && path.len() <= LONGEST_PATH).then(|| path.to_owned())
     };
     words.filter_map(path_in).collect()
+}
+
+/// Settings need no `./` before a file: `scripts/setup.js`, or the same after `<rootDir>/` or `${root}/`.
+pub fn file_in_setting(text: &str) -> Option<&str> {
+    let (_, name) = text.rsplit_once('/')?;
+    let is_one_file = name.contains('.')
+        && text.len() <= LONGEST_PATH
+        && !text.contains(|c: char| c.is_whitespace() || ":*".contains(c));
+    let after_placeholder = text.split_once(">/").or_else(|| text.split_once("}/"));
+    is_one_file.then(|| after_placeholder.map_or(text, |(_, path)| path))
 }

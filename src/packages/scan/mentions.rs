@@ -2,7 +2,7 @@
 
 use bstr::ByteSlice;
 
-use super::joins::{Joiner, relative_paths};
+use super::joins::{Joiner, file_in_setting, relative_paths};
 use super::lexer::{Language, Lexer, Recent, Token};
 use crate::packages::Kind;
 use crate::packages::paths::{extension, file_name};
@@ -227,7 +227,11 @@ impl<'s> Reader<'s> {
             (_, Token::Text(text)) if text.starts_with(b"@") => {
                 self.found.push(Mention::Name(text.to_str_lossy().into()));
             }
-            (_, Token::Text(_)) => {}
+            (_, Token::Text(text)) => {
+                let text = text.to_str_lossy();
+                let path = file_in_setting(&text).map(|path| Mention::Path(path.into()));
+                self.found.extend(path);
+            }
             _ => self.in_import_list = false,
         }
     }

@@ -146,6 +146,7 @@ fn sources_and_settings_reach_what_no_manifest_declares() {
             "src/a.js",
             "const top = resolve(__dirname, '../../..')\nread(join(top, 'p/lib/src'))",
         ),
+        ("a.js", "read(join(dirname(__dirname), 'lib', 'src'))"),
         ("src/a.css", "@import url(../../lib/src/index.ts);"),
         (
             "tsconfig.json",
@@ -164,6 +165,26 @@ fn sources_and_settings_reach_what_no_manifest_declares() {
             "p/app p/lib",
             "{text}"
         );
+    }
+}
+
+#[test]
+fn a_file_that_the_shared_settings_name_affects_every_package() {
+    for setting in [
+        "'./scripts/setup.js'",
+        "'scripts/setup.js'",
+        "'<rootDir>/scripts/setup.js'",
+        "`${__dirname}/scripts/setup.js`",
+        "resolve(__dirname, 'scripts/setup.js')",
+        "join(__dirname, 'scripts', 'setup.js'), 'other'",
+        "join(import.meta.dirname, 'scripts', 'setup.js')",
+    ] {
+        let settings = format!("export default {{ setupFiles: [{setting}] }}");
+        let scripts = [("scripts/setup.js", ""), ("scripts/release.js", "")];
+        let files = [ROOT, LIB, OTHER, ("vitest.config.ts", &settings)];
+        let repo = project("npm", &[&files[..], &scripts].concat());
+        let affected = scripts.map(|(path, _)| rows(&repo.plan(path, &[])));
+        assert_eq!(affected, ["p/lib p/other", ""], "{setting}");
     }
 }
 
