@@ -132,7 +132,12 @@ impl Packages {
             let of_kind = packages.filter(|package| kind.is_none_or(|kind| kind == package.kind));
             let directories: Vec<&str> =
                 of_kind.map(|package| paths::shown(&package.dir)).collect();
-            let help = if directories.is_empty() {
+            let help = if let Some(nested) = finder.nested_matching(kind, pattern).first() {
+                format!(
+                    "a wildcard passes over a package that lies inside another and is no member of \
+                     its workspace; list each by its directory, as in `{nested}`"
+                )
+            } else if directories.is_empty() {
                 "there is none of that kind; `ci-router packages` lists those that there are"
                     .to_owned()
             } else {

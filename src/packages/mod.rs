@@ -105,6 +105,18 @@ impl<'g> Finder<'g> {
         Ok(selected.into_iter().filter(is_named).copied().collect())
     }
 
+    /// The packages that a wildcard would name if they did not lie inside others.
+    pub fn nested_matching(&self, kind: Option<Kind>, pattern: &DirectoryPattern) -> Vec<&'g str> {
+        let packages = &self.graph.packages;
+        let selected = pattern.select(&self.sorted, |&id| &packages[id].dir);
+        let selected = selected.unwrap_or_default().into_iter();
+        selected
+            .map(|&id| &packages[id])
+            .filter(|package| package.is_nested && kind.is_none_or(|kind| kind == package.kind))
+            .map(|package| package.dir.as_str())
+            .collect()
+    }
+
     /// The packages of an entry, in the order of their directories. With only `!` patterns, all the others.
     pub fn named_by(&self, selector: &Selector) -> Result<Vec<PackageId>, Problem> {
         let (mut included, mut excluded) = (Vec::new(), Vec::new());

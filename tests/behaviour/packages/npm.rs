@@ -323,3 +323,13 @@ fn a_fixture_takes_no_file_and_only_its_own_directory_names_it() {
         &[("p/lib/test/fixture/a.js", "p/lib p/lib/test/fixture")],
     );
 }
+
+#[test]
+fn a_wildcard_that_covers_only_nested_packages_says_why_it_names_none() {
+    let repo = project("npm", &[ROOT, LIB, ("p/lib/examples/a/package.json", "{}")]);
+    let config = config_for("npm").replacen("'**'", "'p/lib/examples/*'", 1);
+    repo.write(CONFIG, config);
+    let warning = repo.plan("p/lib/a.js", &[]).stderr;
+    let advice = "list each by its directory, as in `p/lib/examples/a`";
+    assert!(warning.contains(advice), "{warning}");
+}
