@@ -48,7 +48,7 @@ fn by_directory<'a>(subject: &Subject<'a>) -> IndexMap<&'a BStr, Vec<&'a BStr>> 
     let mut groups: IndexMap<&BStr, Vec<&BStr>> = IndexMap::new();
     for file in subject.tracked.matches.unclaimed() {
         let path = file.path.as_bstr();
-        if subject.trials.is_own_file(path) {
+        if subject.trials.own_files.does_routing(path) {
             continue;
         }
         let highest = directories_of(path).find(|directory| !partly_claimed.contains(directory));

@@ -65,6 +65,7 @@ pub struct Facts<'a> {
 
 pub struct Plan<'a> {
     pub config: &'a Config,
+    pub own_files: &'a OwnFiles,
     pub full: Option<FullRun>,
     /// What really changed, even in a full run.
     pub matches: Matches<'a, Change>,
@@ -159,6 +160,7 @@ impl<'c> Planner<'c> {
 
         Ok(Plan {
             config,
+            own_files: facts.own_files,
             full,
             matches,
             affected,

@@ -2,6 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use bstr::BStr;
+
 use crate::config::Config;
 use crate::index::JobId;
 use crate::workflow::{Definitions, Footprint, Outline};
@@ -64,6 +66,12 @@ impl OwnFiles {
             }
         }
         own_files
+    }
+
+    /// Whether a change to the file makes a full run by design.
+    pub fn does_routing(&self, path: &BStr) -> bool {
+        let mut named = self.config.iter().chain(&self.workflows);
+        named.any(|own| path == own) || self.routing.contains(path)
     }
 
     /// Returns the workflow's outline, if it could be read.

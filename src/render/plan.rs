@@ -191,14 +191,18 @@ fn truth(value: bool) -> Prose {
 }
 
 fn unclaimed_paths(page: &mut Page, plan: &Plan) {
-    if plan.config.jobs.is_empty() || plan.matches.unclaimed().next().is_none() {
+    let unclaimed = plan.matches.unclaimed().map(|change| &change.path);
+    let mut paths = unclaimed
+        .filter(|path| !plan.own_files.does_routing(path.as_ref()))
+        .peekable();
+    if plan.config.jobs.is_empty() || paths.peek().is_none() {
         return;
     }
     page.heading("Unclaimed paths");
     page.paragraph(prose![
-        "No filter or route matches these. Give them a route, with ",
+        "No filter or route claims these. Give them a route, with ",
         code("run: []"),
         " if they need no job."
     ]);
-    page.list(plan.matches.unclaimed().map(|change| code(&change.path)));
+    page.list(paths.map(code));
 }

@@ -145,9 +145,12 @@ fn each_cause_of_a_full_run_is_named() {
         );
         assert_eq!(outcome.jobs(), format!("{EVERYTHING} java/slow"));
     }
-    repo.cli_with_input(&["plan", "--paths-from", "-"], "new/service")
-        .says("Unclaimed paths")
-        .says("- new/service");
+    // The config needs no route: its change runs everything by design.
+    let paths = format!("{CONFIG}\nnew/service");
+    let printed = repo.cli_with_input(&["plan", "--paths-from", "-"], paths);
+    let (_, unclaimed) = printed.stdout.split_once("Unclaimed paths").unwrap();
+    let listed: Vec<&str> = unclaimed.lines().skip(2).collect();
+    assert_eq!(listed, ["  - new/service"]);
 }
 
 #[test]

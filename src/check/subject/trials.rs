@@ -22,7 +22,7 @@ pub struct Trials<'a> {
     files: &'a [TreeEntry],
     packages: Option<&'a Packages>,
     hashes: Hashes<'a>,
-    own_files: OwnFiles,
+    pub own_files: OwnFiles,
 }
 
 impl<'a> Trials<'a> {
@@ -34,17 +34,6 @@ impl<'a> Trials<'a> {
             hashes: Hashes::new(tracked),
             own_files,
         }
-    }
-
-    /// Whether a change to the file makes a full run by design.
-    pub fn is_own_file(&self, path: &BStr) -> bool {
-        let OwnFiles {
-            config,
-            workflows,
-            routing,
-            ..
-        } = &self.own_files;
-        config.iter().chain(workflows).any(|own| path == own) || routing.contains(path)
     }
 
     /// The called workflows that define jobs, and a sample of the files of each local action that does.
