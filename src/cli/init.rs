@@ -4,6 +4,7 @@ use std::{fs, path::PathBuf};
 
 use anyhow::{Context, Result};
 use bstr::ByteSlice;
+use git2::Oid;
 use indexmap::IndexMap;
 
 use super::local::{ConfigArg, Local};
@@ -21,6 +22,7 @@ use crate::render::{self, console::Console, init::Report};
 use crate::replay::Replay;
 use crate::repo::trigger::Revision;
 use crate::text::problem::{Problem, Severity, Source};
+use crate::tree::{Mode, TreeEntry};
 use crate::workflow::Definitions;
 
 const BYTE_ORDER_MARK: &str = "\u{feff}";
@@ -69,6 +71,7 @@ pub fn run(args: &Args, console: &Console) -> Result<Exit> {
         config: &config,
         config_files: std::slice::from_ref(&config_name),
         definitions: definitions::read_from_disk(&local.root, edited),
+        changes: &changes,
     };
     let findings = future.check()?;
     if args.apply {
@@ -145,6 +148,7 @@ struct Future<'a> {
     config: &'a Config,
     config_files: &'a [String],
     definitions: Definitions,
+    changes: &'a [FileChange],
 }
 
 impl Future<'_> {
@@ -154,12 +158,25 @@ impl Future<'_> {
         let inputs = Inputs {
             config: self.config,
             config_files: self.config_files,
-            files: index.entries()?,
+            files: &self.files_besides(index.entries()?),
             packages: graphs.of_head()?,
             definitions: &self.definitions,
             workflows: &[],
         };
         Ok(check::audit(&Subject::new(&inputs)?))
+    }
+
+    /// The tracked files, and the written ones that git does not know yet.
+    fn files_besides(&self, tracked: &[TreeEntry]) -> Vec<TreeEntry> {
+        let written = self.changes.iter().map(|change| TreeEntry {
+            path: change.path.as_str().into(),
+            mode: Mode::File,
+            id: Oid::ZERO_SHA1,
+        });
+        let mut files: Vec<TreeEntry> = tracked.iter().cloned().chain(written).collect();
+        files.sort_by(|a, b| a.path.cmp(&b.path));
+        files.dedup_by(|a, b| a.path == b.path);
+        files
     }
 
     fn replay(&self, console: &Console) -> Result<Replay> {

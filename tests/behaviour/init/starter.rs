@@ -7,9 +7,10 @@ const TEST_SCRIPT: &str = r#""scripts": { "test": "node test.js" }"#;
 /// Sets the repository up, and gives the names of the packages that a change to each of `changed` tests.
 fn tested(name: &str, files: &[(&str, &str)], changed: &[&str]) -> Vec<String> {
     let repo = Repo::with(&[files, &[("README.md", ""), (".github/CODEOWNERS", "")]].concat());
-    repo.cli(&["init", "--apply"]).exits(0);
+    let applied = repo.cli(&["init", "--apply", "--json"]).exits(0).json();
     repo.commit(&[]);
     let checked = repo.cli(&["check", "--json"]).exits(0).json();
+    assert_eq!(applied["check"], checked);
     let findings = checked["findings"].as_array().unwrap();
     assert!(
         findings
