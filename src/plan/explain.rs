@@ -16,7 +16,7 @@ impl FullRun {
             Self::UnreadableWorkflow(cause) => {
                 prose!["what the workflow uses is not known: ", cause]
             }
-            Self::Unclaimed(path) => prose![code(path), " matches no filter and no route"],
+            Self::Unclaimed(path) => prose![code(path), " is claimed by no filter or route"],
             Self::Condition(text) => prose![code(text), " holds"],
         }
     }
