@@ -5,6 +5,7 @@
 //! - Across a run: a `Term` is what an expression comes to once outputs and inputs are followed to their source,
 //!   a `RouterStep` is a step of ci-router, and an `Outline` says which files define which job.
 
+mod concurrency;
 mod definitions;
 mod document;
 mod job;

@@ -19,22 +19,7 @@ pub fn must_stay_on_push(workflow: &Workflow) -> bool {
     let has_paths = workflow
         .trigger("push")
         .is_some_and(|push| KEYS.iter().any(|key| push.get(key).is_some()));
-    let Some(concurrency) = workflow.root().get("concurrency").filter(|_| has_paths) else {
-        return false;
-    };
-    let group = concurrency
-        .get("group")
-        .unwrap_or(concurrency)
-        .text()
-        .unwrap_or_default()
-        .replace(' ', "");
-    let is_own_group = ["github.sha", "github.run_id", "github.run_number"]
-        .iter()
-        .any(|unique| group.contains(unique));
-    let prefers_the_ref = ["github.ref||", "github.ref_name||"]
-        .iter()
-        .any(|first| group.contains(first));
-    !is_own_group || prefers_the_ref
+    has_paths && workflow.can_drop_a_push()
 }
 
 /// When the paths let the workflow start.

@@ -3,6 +3,7 @@
 mod comparison;
 mod conversions;
 mod old_filters;
+mod reading;
 mod scenarios;
 mod simulator;
 mod starter;

@@ -1,0 +1,79 @@
+//! Whether a concurrency group lets one push drop the run of another.
+
+use super::{Definitions, Run, Scope, Term, Value, Workflow};
+use crate::expression::Value as Evaluation;
+
+impl Workflow {
+    /// Whether its own `concurrency` can drop a push's run. That of its jobs does not count.
+    pub fn can_drop_a_push(&self) -> bool {
+        // A setting at the top of a workflow reads nothing from another file.
+        let no_other_files = Definitions::default();
+        let run = Run::new(&no_other_files, self);
+        run.scope().concurrency_that_drops_a_push().is_some()
+    }
+}
+
+impl<'w> Scope<'_, 'w> {
+    /// The `concurrency` of this job or workflow, if a newer push can replace an earlier one's run under it.
+    /// A group keeps one waiting run and cancels the one before it, even without `cancel-in-progress`.
+    pub fn concurrency_that_drops_a_push(self) -> Option<Value<'w>> {
+        let (setting, _) = self.setting("concurrency")?;
+        let part = |key| setting.get(key).map(|value| self.trace(value));
+        let cancels =
+            part("cancel-in-progress").is_some_and(|term| term.truth(&on_a_push) != Some(false));
+        let queue = part("queue").and_then(|term| term.constant_text());
+        let keeps_every_run = !cancels && queue.as_deref() == Some("max");
+        let group = part("group").unwrap_or_else(|| self.trace(setting));
+        (!keeps_every_run && !may_differ_between_pushes(&group)).then_some(setting)
+    }
+}
+
+fn may_differ_between_pushes(term: &Term) -> bool {
+    match term {
+        Term::Context(path) => matches!(
+            path.join(".").as_str(),
+            "github.sha"
+                | "github.run_id"
+                | "github.run_number"
+                | "github.event.after"
+                | "github.event.head_commit.id"
+        ),
+        // Each gives the first operand that settles it.
+        Term::Any(parts) | Term::All(parts) => {
+            let settling = matches!(term, Term::Any(_));
+            let last = parts
+                .iter()
+                .position(|part| truth_on_a_push(part) == Some(settling));
+            parts
+                .iter()
+                .take(last.map_or(parts.len(), |last| last + 1))
+                .any(may_differ_between_pushes)
+        }
+        _ => term.children().into_iter().any(may_differ_between_pushes),
+    }
+}
+
+/// The ref is not known, but is never empty.
+fn truth_on_a_push(term: &Term) -> Option<bool> {
+    match term {
+        Term::Context(path)
+            if ["github.ref", "github.ref_name"].contains(&path.join(".").as_str()) =>
+        {
+            Some(true)
+        }
+        _ => term.truth(&on_a_push),
+    }
+}
+
+fn on_a_push(term: &Term) -> Option<Evaluation> {
+    let Term::Context(path) = term else {
+        return None;
+    };
+    let path: Vec<&str> = path.iter().map(String::as_str).collect();
+    match path[..] {
+        ["github", "event_name"] => Some(Evaluation::String("push".to_owned())),
+        ["github", "head_ref" | "base_ref"]
+        | ["github", "event", "pull_request" | "number", ..] => Some(Evaluation::Null),
+        _ => None,
+    }
+}

@@ -1,0 +1,37 @@
+//! What `init` makes of a workflow's triggers, concurrency group, steps and patterns.
+
+use serde_json::json;
+
+use super::conversions::repo_with;
+use super::simulator::parse_yaml;
+use crate::*;
+
+const JOBS: &str = "jobs:\n  test:\n    steps: [{ run: make }]\n";
+
+#[test]
+fn the_paths_of_push_stay_if_a_push_can_drop_another() {
+    let cases = [
+        ("ci", true),
+        (
+            "${{ github.event_name == 'pull_request' && github.sha || github.ref }}",
+            true,
+        ),
+        ("${{ github.ref || github.run_id }}", true),
+        ("not-github.sha", true),
+        ("{ group: ci, queue: max, cancel-in-progress: true }", true),
+        ("{ group: ci, queue: max }", false),
+        (
+            "${{ github.event_name == 'push' && github.sha || github.ref }}",
+            false,
+        ),
+        ("ci-${{ github.head_ref || github.run_id }}", false),
+    ];
+    for (concurrency, stay) in cases {
+        let on = "on:\n  push:\n    paths: [app/**]\n  pull_request:\n    paths: [app/**]\n";
+        let repo = repo_with(&[(WORKFLOW, &format!("{on}concurrency: {concurrency}\n{JOBS}"))]);
+        repo.cli(&["init", "--apply"]).exits(0);
+        let expected = if stay { json!(["app/**"]) } else { json!(null) };
+        let edited = parse_yaml(&repo.read(WORKFLOW));
+        assert_eq!(edited["on"]["push"]["paths"], expected, "{concurrency}");
+    }
+}
