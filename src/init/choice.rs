@@ -7,7 +7,7 @@ use super::steps::GATE_NAME;
 use super::{Notes, Project};
 use crate::text::problem::Problem;
 use crate::text::prose::{Prose, code, prose};
-use crate::workflow::{Access, Job, Step, Value, Workflow};
+use crate::workflow::{Access, Job, RouterStep, Value, Workflow};
 
 /// What the workflow that tests a repository is usually called, the likeliest first.
 const MAIN_NAMES: [&str; 6] = ["ci", "test", "tests", "build", "main", "pr"];
@@ -179,14 +179,7 @@ fn try_out<'w>(
 
 /// Refuses a workflow whose edit would change what another does.
 fn check_surroundings(project: &Project, workflow: &Workflow) -> Result<(), Problem> {
-    let plans = |step: Step| {
-        step.router_entry().is_some()
-            && step.input("filters").is_none()
-            && step
-                .input("command")
-                .is_none_or(|command| command == "plan")
-    };
-    if workflow.steps().any(plans) {
+    if plans_from_a_config(project, workflow) {
         return Err(Problem::new("it already plans from a config"));
     }
     if has_path_triggers(workflow) && workflow.trigger("workflow_call").is_some() {
@@ -215,7 +208,7 @@ fn check_surroundings(project: &Project, workflow: &Workflow) -> Result<(), Prob
             .collect();
         let may_plan = || {
             has_filters(project, other)
-                || other.steps().any(plans)
+                || plans_from_a_config(project, other)
                 || project.named.iter().any(|named| named == path)
         };
         if !calls.is_empty() && may_plan() {
@@ -242,6 +235,14 @@ fn check_surroundings(project: &Project, workflow: &Workflow) -> Result<(), Prob
         }
     }
     Ok(())
+}
+
+/// Whether it may do so itself, or through a workflow or an action that it uses.
+fn plans_from_a_config(project: &Project, workflow: &Workflow) -> bool {
+    project.definitions.run(workflow.path()).is_ok_and(|run| {
+        let routers = run.expand().router_steps();
+        routers.iter().any(RouterStep::may_plan_from_a_config)
+    })
 }
 
 fn has_filters(project: &Project, workflow: &Workflow) -> bool {

@@ -78,6 +78,11 @@ impl<'w> RouterStep<'w> {
         self.command().is_none_or(|own| own == command)
     }
 
+    /// Whether it may plan from a config, whichever that is, and not from the `filters` input.
+    pub fn may_plan_from_a_config(&self) -> bool {
+        self.may_run(Command::Plan) && !self.has_input("filters")
+    }
+
     pub fn plans_from(&self, config: &str) -> bool {
         if self.command() != Some(Command::Plan) || self.has_input("filters") {
             return false;

@@ -112,9 +112,9 @@ impl<'a> Routed<'a> {
             return false;
         };
         let is_other_plan = |read: &OutputRead<'a>| {
-            !self.is_from_planner(read)
-                && read.step.router_entry().is_some()
-                && read.step.input("filters").is_none()
+            self.other_planners
+                .iter()
+                .any(|other| other.step == read.step)
         };
         job.trace(condition).reads().any(is_other_plan)
     }

@@ -14,6 +14,8 @@ pub struct Routed<'a> {
     pub run: Run<'a>,
     pub expansion: Expansion<'a>,
     pub planner: RouterStep<'a>,
+    /// The steps that may plan from another config.
+    pub other_planners: Vec<RouterStep<'a>>,
     pub gate: Option<Gate<'a>>,
     /// The config's jobs that this run has, in the config's order.
     pub planned: Vec<Planned<'a>>,
@@ -47,6 +49,8 @@ impl<'a> Routed<'a> {
     pub fn find(run: Run<'a>, config: &'a Config, config_file: &str) -> Option<Self> {
         let expansion = run.expand();
         let planner = expansion.planner(config_file)?;
+        let mut other_planners = expansion.router_steps();
+        other_planners.retain(|other| other.step != planner.step && other.may_plan_from_a_config());
         let gate = Gate::find(&expansion, &planner);
         let mut terms: Vec<Term> = expansion.jobs.iter().flat_map(RunJob::trace_all).collect();
         terms.extend(expansion.jobs.iter().flat_map(RunJob::trace_outputs));
@@ -64,6 +68,7 @@ impl<'a> Routed<'a> {
             run,
             expansion,
             planner,
+            other_planners,
             gate,
             terms,
         };

@@ -308,3 +308,23 @@ fn the_action_follows_the_same_files_with_no_checkout() {
     let step = world.configured(Step::manual("main", &world.start));
     insta::assert_snapshot!(world.run(&step.input("command", "check")).exits(1).summary);
 }
+
+#[test]
+fn a_script_with_filters_is_no_second_planner() {
+    let jobs_with = |variable: &str| {
+        format!(
+            "  other:
+    outputs: {{ go: '${{{{ steps.other.outputs.go }}}}' }}
+    steps: [{{ id: other, run: ci-router action, env: {{ {variable} }} }}]
+  extra:
+    needs: other
+    if: needs.other.outputs.go == 'true'
+  result:"
+        )
+    };
+    let gated = Replace("[plan, lint,", "[plan, other, extra, lint,");
+    let config = jobs_with("INPUT_CONFIG: other.yml");
+    assert_sound(&[&[gated, Replace("  result:", &config)]]);
+    let filters = jobs_with("INPUT_FILTERS: filters.yml");
+    reported("narrowed-if", &[&[gated, Replace("  result:", &filters)]]);
+}

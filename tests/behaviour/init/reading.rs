@@ -35,3 +35,38 @@ fn the_paths_of_push_stay_if_a_push_can_drop_another() {
         assert_eq!(edited["on"]["push"]["paths"], expected, "{concurrency}");
     }
 }
+
+#[test]
+fn only_a_step_that_plans_from_a_config_stops_the_conversion() {
+    let cases = [
+        ("run: ci-router action", true),
+        (
+            "run: ci-router action, env: { INPUT_CONFIG: other.yml }",
+            true,
+        ),
+        ("uses: org/ci-router@v1, with: { command: Plan }", true),
+        (
+            "uses: org/ci-router@v1, with: { command: '${{ vars.COMMAND }}' }",
+            true,
+        ),
+        ("run: ci-router gate", false),
+        (
+            "run: ci-router action, env: { INPUT_COMMAND: results }",
+            false,
+        ),
+        (
+            "run: ci-router action, env: { INPUT_FILTERS: filters.yml }",
+            false,
+        ),
+    ];
+    for (step, plans) in cases {
+        let on = "on:\n  pull_request:\n    paths: [app/**]\n";
+        let other = format!("  other:\n    steps: [{{ {step} }}]\n");
+        let repo = repo_with(&[(WORKFLOW, &format!("{on}{JOBS}{other}"))]);
+        let outcome = repo.cli(&["init", "--apply", "--workflow", WORKFLOW]);
+        assert_eq!(repo.path.join(CONFIG).exists(), !plans, "{step}");
+        if plans {
+            outcome.exits(2).says("already plans from a config");
+        }
+    }
+}
