@@ -265,9 +265,7 @@ fn is_for_pull_requests(workflow: &Workflow) -> bool {
 
 /// Whether it runs on pull requests or on pushes to a branch.
 pub fn is_for_commits(workflow: &Workflow) -> bool {
-    let is_for_branches =
-        |push: Value| push.get("tags").is_none() || push.get("branches").is_some();
-    is_for_pull_requests(workflow) || workflow.trigger("push").is_some_and(is_for_branches)
+    is_for_pull_requests(workflow) || workflow.runs_on_branch_pushes()
 }
 
 fn may_publish(job: Job) -> bool {

@@ -124,6 +124,17 @@ impl Workflow {
             .or_else(|| self.trigger("pull_request_target"))
     }
 
+    /// Whether a push to some branch starts it. A trigger that filters tags and not branches is for tags alone.
+    pub fn runs_on_branch_pushes(&self) -> bool {
+        let Some(push) = self.trigger("push") else {
+            return false;
+        };
+        let has = |key| push.get(key).is_some();
+        let filters_branches = has("branches") || has("branches-ignore");
+        let filters_tags = has("tags") || has("tags-ignore");
+        filters_branches || !filters_tags
+    }
+
     /// The `inputs` or the `outputs` that it declares for its callers.
     pub fn call_interface(&self, key: &str) -> Option<Value<'_>> {
         self.root().at(&["on", "workflow_call", key])

@@ -42,19 +42,18 @@ impl Subject<'_> {
 }
 
 fn pushed_branches(workflow: &Workflow) -> Vec<String> {
-    let Some(trigger) = workflow.trigger("push") else {
+    if !workflow.runs_on_branch_pushes() {
         return Vec::new();
-    };
-    let has = |key| trigger.get(key).is_some();
-    if has("branches") {
-        let patterns = trigger.items_of("branches").filter_map(|item| item.text());
-        let included = patterns.filter(|pattern| !pattern.starts_with('!'));
-        included
-            .map(|pattern| pattern.replace('*', TOPIC_BRANCH))
-            .collect()
-    } else if (has("tags") || has("tags-ignore")) && !has("branches-ignore") {
-        Vec::new()
-    } else {
-        vec![DEFAULT_BRANCH.to_owned(), TOPIC_BRANCH.to_owned()]
     }
+    let Some(branches) = workflow
+        .trigger("push")
+        .and_then(|push| push.get("branches"))
+    else {
+        return vec![DEFAULT_BRANCH.to_owned(), TOPIC_BRANCH.to_owned()];
+    };
+    let patterns = branches.items().filter_map(|item| item.text());
+    let included = patterns.filter(|pattern| !pattern.starts_with('!'));
+    included
+        .map(|pattern| pattern.replace('*', TOPIC_BRANCH))
+        .collect()
 }

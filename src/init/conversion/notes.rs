@@ -219,10 +219,9 @@ Fault::NotNeeded(part, owner) => prose![
                 " from its filter."
             ]);
         }
-        let is_for_any_branch = self
-            .workflow
-            .trigger("push")
-            .is_some_and(|push| push.get("branches").is_none());
+        let push = self.workflow.trigger("push");
+        let lists_branches = push.is_some_and(|push| push.get("branches").is_some());
+        let is_for_any_branch = self.workflow.runs_on_branch_pushes() && !lists_branches;
         if self.starts != Logic::TRUE && is_for_any_branch {
             notes.push(prose!["A push to another branch than the default one now counts all that the branch changes, and not only its new commits."]);
         }

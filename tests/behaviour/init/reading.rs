@@ -70,3 +70,38 @@ fn only_a_step_that_plans_from_a_config_stops_the_conversion() {
         }
     }
 }
+
+/// Settings of `push`, and whether a push to a branch starts the workflow with them.
+const PUSHES: [(&str, bool); 5] = [
+    ("tags-ignore: [v0]", false),
+    ("tags: [v1]", false),
+    ("tags: [v1], branches-ignore: [wip]", true),
+    ("tags: [v1], branches: [main]", true),
+    ("branches-ignore: [wip]", true),
+];
+
+#[test]
+fn a_workflow_for_tags_alone_is_not_adopted() {
+    let path = ".github/workflows/build.yml";
+    for (push, is_for_branches) in PUSHES {
+        let text = format!("on:\n  push: {{ {push} }}\n{JOBS}");
+        let repo = repo_with(&[(path, &text)]);
+        let status = if is_for_branches { 0 } else { 2 };
+        repo.cli(&["init", "--apply"]).exits(status);
+        assert_eq!(repo.read(path) != text, is_for_branches, "{push}");
+    }
+}
+
+#[test]
+fn the_note_on_other_branches_needs_a_push_to_one() {
+    for (push, is_for_branches) in PUSHES {
+        let on = format!("on:\n  push: {{ {push} }}\n  pull_request:\n    paths: [app/**]\n");
+        let repo = repo_with(&[(WORKFLOW, &format!("{on}{JOBS}"))]);
+        let notes = repo.cli(&["init", "--json"]).exits(0).json()["notes"].to_string();
+        assert_eq!(
+            notes.contains("A push to another branch"),
+            is_for_branches && !push.contains("[main]"),
+            "{push}"
+        );
+    }
+}
