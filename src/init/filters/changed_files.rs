@@ -3,7 +3,7 @@
 use indexmap::IndexMap;
 
 use super::ordered::{Lists, any_changed, complement};
-use super::{Filter, FilterStep, PlannerOutput, ReadFile, fixed_input};
+use super::{Filter, FilterStep, PlannerOutput, ReadFile, escaped, fixed_input};
 use crate::init::logic::{Fact, Logic};
 use crate::init::names::identifier;
 use crate::init::symbol::Symbol;
@@ -276,5 +276,5 @@ fn spelled_out(pattern: &str) -> Result<String, Problem> {
         "" => format!("**/{}", &positive.body()[1..]),
         _ => format!("!{}", &positive.body()[1..]),
     };
-    Ok(text.replace('<', "\\<"))
+    Ok(escaped(&text))
 }

@@ -1,5 +1,6 @@
 //! Rewrites a filter of dorny/paths-filter for the config file, where `!` always excludes.
 
+use super::escaped;
 use crate::change::Status;
 use crate::init::editor::quoted;
 use crate::pattern::Pattern;
@@ -111,11 +112,6 @@ fn spelled_out(pattern: &Pattern) -> Vec<String> {
         Some(directory) if !directory.ends_with('*') => vec![directory.to_owned(), body.clone()],
         _ => vec![body],
     }
-}
-
-/// In the config file, `<name>` would be a capture.
-fn escaped(pattern: &str) -> String {
-    pattern.replace("\\<", "<").replace('<', "\\<")
 }
 
 fn statuses(rule: &Rule) -> Vec<Status> {

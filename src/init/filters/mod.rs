@@ -127,6 +127,20 @@ fn fixed_input(step: Step, name: &str) -> Result<Option<String>, Problem> {
     }
 }
 
+/// Escapes each `<` that is not escaped yet. In the config file, `<name>` would be a capture.
+fn escaped(pattern: &str) -> String {
+    let mut text = String::new();
+    let mut is_escaped = false;
+    for character in pattern.chars() {
+        if character == '<' && !is_escaped {
+            text.push('\\');
+        }
+        text.push(character);
+        is_escaped = character == '\\' && !is_escaped;
+    }
+    text
+}
+
 /// The config's filters, each under a name of its own.
 pub struct FilterNames(pub IndexMap<Filter, String>);
 

@@ -105,3 +105,29 @@ fn the_note_on_other_branches_needs_a_push_to_one() {
         );
     }
 }
+
+#[test]
+fn an_angle_bracket_stays_plain_text() {
+    let cases = [
+        ("<c>/**", "<c>/x"),
+        (r"\<c>/**", "<c>/x"),
+        (r"\\<c>/**", r"\<c>/x"),
+    ];
+    for (pattern, path) in cases {
+        let filters = json!({ "any_changed": [pattern] }).to_string();
+        let steps = [
+            json!({ "id": "f", "uses": "tj-actions/changed-files@v47", "with": { "files": pattern } }),
+            json!({ "id": "f", "uses": "dorny/paths-filter@v4", "with": { "filters": filters } }),
+        ];
+        for step in steps {
+            let workflow = json!({ "on": "pull_request", "jobs": {
+                "changes": { "outputs": { "go": "${{ steps.f.outputs.any_changed }}" }, "steps": [step] },
+                "test": { "needs": "changes", "if": "needs.changes.outputs.go == 'true'" },
+            } });
+            let repo = repo_with(&[(WORKFLOW, &workflow.to_string())]);
+            repo.cli(&["init", "--apply"]).exits(0);
+            assert_eq!(repo.plan(path, &[]).jobs(), "test", "{step}");
+            assert_eq!(repo.plan(r"\d/x", &[]).jobs(), "", "{step}");
+        }
+    }
+}
