@@ -1,6 +1,7 @@
 //! Names for what `init` adds.
 
 use crate::expression::is_name_character;
+use crate::packages::paths::file_name;
 
 /// Whether GitHub's expressions can spell the name after a dot.
 pub fn is_identifier(name: &str) -> bool {
@@ -24,7 +25,7 @@ pub fn identifier(text: &str) -> String {
 
 /// `ci` for `.github/workflows/ci.yml`.
 pub fn stem(path: &str) -> String {
-    let name = path.rsplit('/').next().unwrap_or(path);
+    let name = file_name(path);
     identifier(name.rsplit_once('.').map_or(name, |(stem, _)| stem))
 }
 

@@ -3,9 +3,9 @@
 use serde_json::{Value as Json, json};
 
 use super::npm;
-use super::suites::{Found, Lone, Suite, under, with_batch};
+use super::suites::{Found, Lone, Suite, with_batch};
 use crate::init::Project;
-use crate::packages::{Kind, layout::Package};
+use crate::packages::{Kind, layout::Package, paths::child};
 
 pub fn cargo(found: Found) -> Suite {
     let locked = if found.has("Cargo.lock") {
@@ -69,7 +69,7 @@ pub fn on_its_own(found: Found, package: &Package) -> Option<Lone> {
     let is_python_test = |path: &&[u8]| {
         let inside = str::from_utf8(path)
             .ok()
-            .and_then(|path| path.strip_prefix(&under(&package.dir, "")));
+            .and_then(|path| path.strip_prefix(&child(&package.dir, "")));
         inside.is_some_and(|inside| inside.ends_with(".py") && inside.contains("test"))
     };
     match found.kind {

@@ -8,7 +8,8 @@ use super::npm;
 use crate::init::Project;
 use crate::init::editor::{flow, quoted};
 use crate::init::names::identifier;
-use crate::packages::{Kind, Workspace, layout::Package, paths::shown};
+use crate::packages::paths::{child, is_within, shown};
+use crate::packages::{Kind, Workspace, layout::Package};
 
 /// A workspace under such a directory is material for tests or for readers.
 const SAMPLE_DIRECTORIES: [&str; 9] = [
@@ -113,7 +114,7 @@ impl<'a> Found<'a> {
 
     /// A path under the workspace's root.
     pub fn path(self, name: &str) -> String {
-        under(&self.workspace.root, name)
+        child(&self.workspace.root, name)
     }
 
     pub fn has(self, name: &str) -> bool {
@@ -154,12 +155,10 @@ impl<'a> Found<'a> {
     /// The wildcard takes in packages that are added later.
     fn patterns(self) -> Vec<String> {
         let root = &self.workspace.root;
-        let is_inside =
-            |dir: &str| root.is_empty() || dir == root || dir.starts_with(&format!("{root}/"));
-        let mut patterns = vec![under(&literal(root), "**")];
+        let mut patterns = vec![child(&literal(root), "**")];
         patterns.extend(
             self.packages()
-                .filter(|package| !is_inside(&package.dir))
+                .filter(|package| !is_within(&package.dir, root))
                 .map(|package| literal(&package.dir)),
         );
         for (_, other) in self
@@ -170,7 +169,7 @@ impl<'a> Found<'a> {
             let strangers = other
                 .packages
                 .iter()
-                .filter(|package| !package.is_nested && is_inside(&package.dir));
+                .filter(|package| !package.is_nested && is_within(&package.dir, root));
             patterns.extend(strangers.map(|package| format!("!{}", literal(&package.dir))));
         }
         patterns
@@ -243,14 +242,6 @@ fn entry(kind: Kind, patterns: &[String]) -> String {
     match patterns {
         [only] => format!("{}: {}", kind.name(), quoted(only)),
         _ => format!("{}: {}", kind.name(), flow(&json!(patterns))),
-    }
-}
-
-pub fn under(directory: &str, name: &str) -> String {
-    if directory.is_empty() {
-        name.to_owned()
-    } else {
-        format!("{directory}/{name}")
     }
 }
 
