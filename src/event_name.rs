@@ -21,6 +21,11 @@ pub fn is_pull_request(name: &str) -> bool {
     PULL_REQUEST.split(' ').any(|event| event == name)
 }
 
+/// Whether the planner compares commits on this event. On any other it runs everything.
+pub fn has_diff(name: &str) -> bool {
+    is_pull_request(name) || ["push", "merge_group"].contains(&name)
+}
+
 pub fn known(name: &str) -> Result<&'static str, Problem> {
     Problem::choose("event", name, all().map(|event| (event, event)))
 }

@@ -7,10 +7,7 @@ use crate::config::Output;
 use crate::expression::{Condition, Key, Kind};
 use crate::index::OutputId;
 use crate::text::problem::{Place, Problem};
-use crate::workflow::{RunJob, Term, Value};
-
-/// What a pull request's trigger has without `types`.
-const DEFAULT_TYPES: [&str; 3] = ["opened", "synchronize", "reopened"];
+use crate::workflow::{DEFAULT_TYPES, RunJob, Term, Value};
 
 pub fn check(subject: &Subject) -> Vec<Problem> {
     let mut problems = Vec::new();

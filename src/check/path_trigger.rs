@@ -3,6 +3,7 @@
 use super::Subject;
 use crate::event_name;
 use crate::text::problem::Problem;
+use crate::workflow::PATH_KEYS;
 
 pub fn check(subject: &Subject) -> Vec<Problem> {
     let mut problems = Vec::new();
@@ -21,10 +22,7 @@ pub fn check(subject: &Subject) -> Vec<Problem> {
             {
                 continue;
             }
-            for filter in ["paths", "paths-ignore"]
-                .into_iter()
-                .filter_map(|key| settings.get(key))
-            {
+            for filter in PATH_KEYS.into_iter().filter_map(|key| settings.get(key)) {
                 let message = format!(
                     "`{}` can keep this workflow from starting, and then the gate never reports",
                     filter.name()

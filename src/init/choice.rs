@@ -7,7 +7,7 @@ use super::steps::GATE_NAME;
 use super::{Notes, Project};
 use crate::text::problem::Problem;
 use crate::text::prose::{Prose, code, prose};
-use crate::workflow::{Access, Job, RouterStep, Value, Workflow};
+use crate::workflow::{Access, Job, PATH_KEYS, RouterStep, Value, Workflow};
 
 /// What the workflow that tests a repository is usually called, the likeliest first.
 const MAIN_NAMES: [&str; 6] = ["ci", "test", "tests", "build", "main", "pr"];
@@ -254,7 +254,7 @@ fn has_filters(project: &Project, workflow: &Workflow) -> bool {
 
 fn has_path_triggers(workflow: &Workflow) -> bool {
     let mut events = workflow.triggers().into_iter();
-    events.any(|(_, settings)| triggers::KEYS.iter().any(|key| settings.get(key).is_some()))
+    events.any(|(_, settings)| PATH_KEYS.iter().any(|key| settings.get(key).is_some()))
 }
 
 fn is_for_pull_requests(workflow: &Workflow) -> bool {

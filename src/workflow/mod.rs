@@ -38,6 +38,12 @@ use crate::text::problem::{Problem, Source};
 
 pub const WORKFLOWS_DIRECTORY: &str = ".github/workflows";
 
+/// The activity types of a pull request's trigger that has no `types`.
+pub const DEFAULT_TYPES: [&str; 3] = ["opened", "synchronize", "reopened"];
+
+/// The keys by which a trigger filters on the changed paths.
+pub const PATH_KEYS: [&str; 2] = ["paths", "paths-ignore"];
+
 /// The id that the docs give the planner's step.
 pub const PLANNER_STEP: &str = "route";
 

@@ -7,10 +7,9 @@ use super::Conversion;
 use crate::init::editor::{Editor, Position};
 use crate::init::logic::{Fact, Logic};
 use crate::text::problem::Problem;
-use crate::workflow::Value;
+use crate::workflow::{DEFAULT_TYPES, Value};
 
 const EVENT: &str = "pull_request";
-const DEFAULT_TYPES: [&str; 3] = ["opened", "synchronize", "reopened"];
 
 impl Conversion<'_> {
     /// The activity types after which the plan may select more, and which start no run yet.

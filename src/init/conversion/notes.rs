@@ -4,7 +4,8 @@ use indexmap::IndexMap;
 
 use super::rules::{Fault, operand};
 use super::{Conversion, Duty, PlannedJob};
-use crate::init::filters::triggers::{self, has_diff};
+use crate::event_name::has_diff;
+use crate::init::filters::triggers;
 use crate::init::logic::{Fact, Logic};
 use crate::init::symbol::one_line;
 use crate::text::prose::{Prose, code, prose};

@@ -1,24 +1,18 @@
 //! `paths` and `paths-ignore` under `on`.
 
 use super::ordered::{Lists, any_changed, complement};
+use crate::event_name::has_diff;
 use crate::init::logic::{Fact, Logic};
 use crate::init::names::stem;
 use crate::text::problem::Problem;
-use crate::workflow::{Value, Workflow};
-
-pub const KEYS: [&str; 2] = ["paths", "paths-ignore"];
-
-/// Whether the planner compares commits on this event. On any other it runs everything.
-pub fn has_diff(event: &str) -> bool {
-    crate::event_name::is_pull_request(event) || ["push", "merge_group"].contains(&event)
-}
+use crate::workflow::{PATH_KEYS, Value, Workflow};
 
 /// Whether the paths of `push` must stay. Without them, a push that needs no job would start a run, and its
 /// concurrency group could then drop the run of an earlier push that needs some.
 pub fn must_stay_on_push(workflow: &Workflow) -> bool {
     let has_paths = workflow
         .trigger("push")
-        .is_some_and(|push| KEYS.iter().any(|key| push.get(key).is_some()));
+        .is_some_and(|push| PATH_KEYS.iter().any(|key| push.get(key).is_some()));
     has_paths && workflow.can_drop_a_push()
 }
 
@@ -54,7 +48,7 @@ fn starts(settings: Value, name: &str) -> Result<Logic, Problem> {
             .map(|text| translated(&text))
             .collect::<Vec<_>>()
     };
-    let patterns = match KEYS.map(written) {
+    let patterns = match PATH_KEYS.map(written) {
         [paths, ignored] if paths.is_empty() && ignored.is_empty() => return Ok(Logic::TRUE),
         [paths, ignored] if ignored.is_empty() => paths,
         [paths, ignored] if paths.is_empty() => complement(&ignored),

@@ -12,7 +12,7 @@ use crate::init::editor::{Editor, Position};
 use crate::init::filters::{FilterNames, triggers};
 use crate::init::steps::RUNNER;
 use crate::text::problem::Problem;
-use crate::workflow::{Job, Step};
+use crate::workflow::{Job, PATH_KEYS, Step};
 
 type Result<T = ()> = std::result::Result<T, Problem>;
 
@@ -73,7 +73,7 @@ impl Conversion<'_> {
         events.retain(|(event, _)| event != "push" || !triggers::must_stay_on_push(self.workflow));
         // From the last, so that an alias goes before its anchor.
         for (event, _) in events.iter().rev() {
-            for key in triggers::KEYS {
+            for key in PATH_KEYS {
                 editor.remove(&["on", event], key)?;
             }
         }
