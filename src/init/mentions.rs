@@ -9,11 +9,11 @@ use regex::{Captures, Regex};
 
 use crate::workflow::Value;
 
-static MENTION: LazyLock<Option<Regex>> = LazyLock::new(|| {
+static MENTION: LazyLock<Regex> = LazyLock::new(|| {
     let key = r"(\.[a-zA-Z0-9_*-]+|\['[^']*'\])";
     let context = r"(?-u:\b)(needs|steps|jobs)";
     let whole = r"|\( *(needs|steps) *\)|(?-u:\b)(needs|steps)\[";
-    Regex::new(&format!("{context}{key}{key}?{key}?{whole}")).ok()
+    Regex::new(&format!("{context}{key}{key}?{key}?{whole}")).expect("it is a valid expression")
 });
 
 /// `needs.<owner>.<field>.<output>` or `steps.<owner>.<field>.<output>`, in lower case. A name that is left
@@ -44,9 +44,7 @@ impl Mention {
 
     pub fn in_text(text: &str) -> Vec<Self> {
         let text = text.to_lowercase();
-        let found = MENTION
-            .iter()
-            .flat_map(|pattern| pattern.captures_iter(&text));
+        let found = MENTION.captures_iter(&text);
         found.map(|found| Self::of(&found)).collect()
     }
 
@@ -83,11 +81,8 @@ fn may_be(written: &Option<String>, name: &str) -> bool {
 
 /// The text with each mention replaced, if `replacement` gives one for it and the text that it was written as.
 pub fn rewrite(text: &str, replacement: &dyn Fn(&Mention, &str) -> Option<String>) -> String {
-    let Some(pattern) = &*MENTION else {
-        return text.to_owned();
-    };
     let replace = |found: &Captures| {
         replacement(&Mention::of(found), &found[0]).unwrap_or_else(|| found[0].to_owned())
     };
-    pattern.replace_all(text, replace).into_owned()
+    MENTION.replace_all(text, replace).into_owned()
 }

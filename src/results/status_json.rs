@@ -108,14 +108,11 @@ fn text_of(mut value: Json) -> String {
 
 /// Hides what differs on every run: local ports and random UUIDs.
 fn masked(parameters: &str) -> Box<str> {
-    static VOLATILE: LazyLock<Option<Regex>> = LazyLock::new(|| {
+    static VOLATILE: LazyLock<Regex> = LazyLock::new(|| {
         Regex::new(
             r"(?i-u)((?:localhost|127\.0\.0\.1):)\d+|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}",
         )
-        .ok()
+        .expect("it is a valid expression")
     });
-    match &*VOLATILE {
-        Some(volatile) => volatile.replace_all(parameters, "${1}*").into(),
-        None => parameters.into(),
-    }
+    VOLATILE.replace_all(parameters, "${1}*").into()
 }
