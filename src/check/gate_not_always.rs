@@ -3,7 +3,7 @@
 use super::subject::{Gate, Subject};
 use crate::expression::{Expr, Function, Kind};
 use crate::text::problem::Problem;
-use crate::workflow::{RunJob, RunStep, Scope, Value};
+use crate::workflow::{RunJob, RunStep, Scope};
 
 pub fn check(subject: &Subject) -> Vec<Problem> {
     let mut problems = Vec::new();
@@ -27,7 +27,7 @@ fn skippable_job<'a>(gate: &Gate<'a>, job: &RunJob<'a>) -> Option<Problem> {
     if starts_with_its_caller || job.condition().is_some_and(is_always) {
         return None;
     }
-    let place = condition.map_or(job.value.key_place(), Value::place);
+    let place = job.condition_place();
     let problem =
         place.problem("the gate can be skipped, and a skipped job passes a required check");
     Some(problem.help("give the job `if: always()`, with nothing else"))

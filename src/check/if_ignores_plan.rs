@@ -3,7 +3,7 @@
 use super::subject::{Planned, Reading, Routed, Subject};
 use crate::expression::Expr;
 use crate::text::problem::Problem;
-use crate::workflow::{Term, Value};
+use crate::workflow::Term;
 
 pub fn check(subject: &Subject) -> Vec<Problem> {
     let mut problems = Vec::new();
@@ -13,10 +13,7 @@ pub fn check(subject: &Subject) -> Vec<Problem> {
                 continue;
             };
             let (job, name) = (&planned.job, &planned.settings.name);
-            let place = job
-                .value
-                .get("if")
-                .map_or(job.value.key_place(), Value::place);
+            let place = job.condition_place();
             let problem = place.problem(format!("the `if` of `{name}` {fault}"));
             problems.push(problem.help(format!("write `if: {}.run.{name}`", routed.plan_in(job))));
         }

@@ -2,7 +2,6 @@
 
 use super::Subject;
 use crate::text::problem::Problem;
-use crate::workflow::Value;
 
 pub fn check(subject: &Subject) -> Vec<Problem> {
     let mut problems = Vec::new();
@@ -24,8 +23,7 @@ pub fn check(subject: &Subject) -> Vec<Problem> {
             for needed in needed.filter(|needed| *needed == gate.job || gate.comes_before(needed)) {
                 condition.push(format!("needs.{}.result == 'success'", needed.id()));
             }
-            let present = job.value.get("if");
-            let help = match present {
+            let help = match job.value.get("if") {
                 Some(_) => format!(
                     "start its `if` with `{} &&`, inside `${{{{ }}}}`",
                     condition.join(" && ")
@@ -37,8 +35,7 @@ pub fn check(subject: &Subject) -> Vec<Problem> {
                 job.id(),
                 skippable.job.id()
             );
-            let place = present.map_or(job.value.key_place(), Value::place);
-            problems.push(place.problem(message).help(help));
+            problems.push(job.condition_place().problem(message).help(help));
         }
     }
     problems

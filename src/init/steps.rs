@@ -6,6 +6,7 @@ use crate::workflow::PLANNER_STEP;
 
 pub const ACTION: &str = "org/ci-router@v1";
 pub const RUNNER: &str = "ubuntu-latest";
+pub const GATE_ID: &str = "ci-result";
 pub const GATE_NAME: &str = "CI result";
 
 /// The plan, as an expression in a job that needs the planner.

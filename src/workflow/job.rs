@@ -3,6 +3,7 @@
 use super::uses::{Uses, normalized, relative_to};
 use super::{Step, Value, Workflow};
 use crate::expression::{Expr, Function, Kind};
+use crate::text::problem::Place;
 
 #[derive(Clone, Copy)]
 pub struct Job<'w> {
@@ -49,6 +50,12 @@ impl<'w> Job<'w> {
     /// Its `if`, unless that is not one valid expression.
     pub fn condition(self) -> Option<&'w Expr> {
         self.value.get("if")?.expression()
+    }
+
+    /// Where its `if` is, or its id if it has none.
+    pub fn condition_place(self) -> Place {
+        let condition = self.value.get("if");
+        condition.map_or(self.value.key_place(), Value::place)
     }
 
     /// The parts of its `if` that `&&` joins.

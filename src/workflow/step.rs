@@ -29,10 +29,15 @@ impl<'w> Step<'w> {
         Some(Uses::parse(&self.value.get("uses")?.text()?))
     }
 
+    /// Whether it uses any version of another repository's action, given as `owner/name` in lower case.
+    pub fn uses_action(self, name: &str) -> bool {
+        matches!(self.uses(), Some(Uses::Remote(used)) if used == name)
+    }
+
     /// The `path` in which it checks out this repository, if it does that and has one.
     pub(super) fn checkout_directory(self) -> Option<String> {
         let directory = self.input("path")?;
-        let is_checkout = self.uses()?.as_str() == "actions/checkout";
+        let is_checkout = self.uses_action("actions/checkout");
         // An expression there most often gives this repository, or a fork of it.
         let is_own = self
             .input("repository")

@@ -42,7 +42,7 @@ fn is_aggregator(job: Job) -> bool {
         .any(Mention::reads_result);
     // The jobs after it must find it run exactly when it did before.
     let is_awaited = !job.workflow.downstream(job).is_empty();
-    let always_runs = job.condition_parts().iter().all(is_always);
+    let always_runs = job.condition_parts().iter().all(runs_after_failures);
     job.survives_a_skip()
         && job.needs().next().is_some()
         && only_judges(job)
@@ -52,7 +52,7 @@ fn is_aggregator(job: Job) -> bool {
         && (always_runs || !is_awaited)
 }
 
-fn is_always(part: &Expr) -> bool {
+fn runs_after_failures(part: &Expr) -> bool {
     match &part.kind {
         Kind::Not(inner) => matches!(inner.kind, Kind::Call(Function::Cancelled, _)),
         kind => matches!(kind, Kind::Call(Function::Always, _)),
@@ -64,9 +64,7 @@ fn is_known_action(step: Step) -> bool {
         .value
         .at(&["with", "allowed-failures"])
         .is_none_or(|list| list.template().is_none());
-    step.uses()
-        .is_some_and(|uses| ACTIONS.contains(&uses.as_str()))
-        && has_fixed_exceptions
+    ACTIONS.iter().any(|name| step.uses_action(name)) && has_fixed_exceptions
 }
 
 /// Whether its steps do nothing but look at values, print and fail.
@@ -80,7 +78,5 @@ fn only_sets_failed(step: Step) -> bool {
     let is_one_call = |script: String| {
         script.trim().starts_with("core.setFailed(") && script.matches('(').count() == 1
     };
-    step.uses()
-        .is_some_and(|uses| uses.as_str() == "actions/github-script")
-        && step.input("script").is_some_and(is_one_call)
+    step.uses_action("actions/github-script") && step.input("script").is_some_and(is_one_call)
 }

@@ -21,6 +21,7 @@ use super::filters::{Filter, FilterStep, ReadFile, triggers};
 use super::housekeeping::Housekeeping;
 use super::logic::Logic;
 use super::names::unique;
+use super::steps::GATE_ID;
 use crate::expression::Template;
 use crate::text::problem::Problem;
 use crate::workflow::{Job, Step, Value, Workflow};
@@ -84,7 +85,7 @@ impl<'w> Conversion<'w> {
             workflow,
             starts,
             planner: id_of(detectors.host, "plan"),
-            gate: id_of(aggregator, "ci-result"),
+            gate: id_of(aggregator, GATE_ID),
             detectors,
             aggregator,
             jobs: Vec::new(),
@@ -265,16 +266,12 @@ fn lower_case_text(value: Value) -> String {
 }
 
 fn is_checkout(step: Step) -> bool {
-    step.uses()
-        .is_some_and(|uses| uses.as_str() == "actions/checkout")
+    step.uses_action("actions/checkout")
 }
 
 /// Whether the step only prepares its job, and is no reason to run it.
 fn is_incidental(step: Step) -> bool {
-    is_checkout(step)
-        || step
-            .uses()
-            .is_some_and(|uses| uses.as_str() == "step-security/harden-runner")
+    is_checkout(step) || step.uses_action("step-security/harden-runner")
 }
 
 fn is_among(step: Step, steps: &[FilterStep]) -> bool {

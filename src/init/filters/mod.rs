@@ -15,7 +15,7 @@ use super::mentions::Mention;
 use super::names::unique;
 use super::symbol::Symbol;
 use crate::config::Output;
-use crate::expression::Names;
+use crate::expression::{Names, Template};
 use crate::text::problem::{Problem, Source};
 use crate::workflow::{Step, Value};
 
@@ -120,7 +120,7 @@ impl<'w> FilterStep<'w> {
 /// An input whose value is known before the workflow runs.
 fn fixed_input(step: Step, name: &str) -> Result<Option<String>, Problem> {
     match step.input(name) {
-        Some(text) if text.contains("${{") => Err(Problem::new(format!(
+        Some(text) if Template::occurs_in(&text) => Err(Problem::new(format!(
             "its `{name}` is computed when it runs"
         ))),
         input => Ok(input),

@@ -12,7 +12,7 @@ use self::suites::Suite;
 use super::config_text::HEADER;
 use super::editor::{Editor, Position, flow, quoted};
 use super::names::unique;
-use super::steps::{self, GATE_NAME, RUNNER};
+use super::steps::{self, GATE_ID, GATE_NAME, RUNNER};
 use super::{Notes, Project, SetUp, housekeeping};
 use crate::packages::{Kind, Workspace};
 use crate::text::problem::Problem;
@@ -20,7 +20,6 @@ use crate::text::prose::{code, prose};
 use crate::workflow::WORKFLOWS_DIRECTORY;
 
 const PLANNER: &str = "plan";
-const GATE: &str = "ci-result";
 const MOST_BATCHES: usize = 4;
 /// Files at the top that no test reads unless a package reaches for them, which its filter then sees.
 const PROSE: [&str; 6] = [
@@ -163,7 +162,7 @@ fn workflow(project: &Project, suites: &[Suite], default_branch: &str) -> Result
     }
     editor.set(
         &["jobs"],
-        GATE,
+        GATE_ID,
         steps::gate_job(GATE_NAME, &needs),
         Position::Last,
     )?;

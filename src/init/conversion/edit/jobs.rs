@@ -4,7 +4,7 @@ use indexmap::IndexSet;
 use serde_json::{Value as Json, json};
 
 use super::{Edit, Result};
-use crate::expression::{Expr, Function, Kind};
+use crate::expression::{Expr, Function, Kind, Template};
 use crate::init::conversion::rules::operand;
 use crate::init::conversion::{Duty, PlannedJob};
 use crate::init::editor::Position;
@@ -77,7 +77,7 @@ impl<'a> Edit<'a, '_> {
             .value
             .get("if")
             .and_then(Value::text)
-            .is_some_and(|text| text.contains("${{"));
+            .is_some_and(|text| Template::occurs_in(&text));
         let written = match had_braces || condition.starts_with('!') {
             true => format!("${{{{ {condition} }}}}"),
             false => condition.to_owned(),
