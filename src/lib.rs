@@ -17,6 +17,7 @@ mod init;
 mod packages;
 pub mod pattern;
 mod plan;
+mod reachable;
 mod render;
 mod replay;
 mod repo;

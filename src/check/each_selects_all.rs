@@ -1,11 +1,10 @@
 //! A job has its `each` filter in its `if` too, so one changed value runs the rows of all.
 
-use indexmap::IndexSet;
-
 use super::Subject;
 use crate::config::Config;
 use crate::expression::{Expr, Variable};
 use crate::index::FilterId;
+use crate::reachable::reachable;
 use crate::text::problem::Problem;
 
 pub fn check(subject: &Subject) -> Vec<Problem> {
@@ -32,13 +31,9 @@ fn is_a_case_of(config: &Config, filter: FilterId, condition: &Expr) -> bool {
             .filter_map(|case| config.names.variable(case))
             .collect()
     };
-    let mut cases = IndexSet::<Variable>::from_iter(variables(condition));
-    let mut next = 0;
-    while let Some(&case) = cases.get_index(next) {
-        if let Variable::Output(output) = case {
-            cases.extend(variables(&config.outputs[output].condition.tree));
-        }
-        next += 1;
-    }
+    let cases = reachable(variables(condition), |&case| match case {
+        Variable::Output(output) => variables(&config.outputs[output].condition.tree),
+        _ => Vec::new(),
+    });
     cases.contains(&Variable::Filter(filter))
 }

@@ -6,6 +6,7 @@ use super::conversion::{Conversion, Duty, PlannedJob};
 use super::editor::{Editor, Position};
 use super::mentions::{self, Mention};
 use super::names::{stem, unique};
+use crate::reachable::reachable;
 use crate::text::problem::Problem;
 use crate::workflow::{Definitions, Job, Workflow};
 
@@ -90,18 +91,16 @@ fn is_same_entry(one: &PlannedJob, other: &PlannedJob) -> bool {
 
 /// The ids in the workflows that this one calls, at any depth.
 fn called_jobs(workflow: &Workflow, definitions: &Definitions) -> Vec<String> {
-    let mut paths: indexmap::IndexSet<String> =
-        workflow.jobs().filter_map(Job::called_path).collect();
-    let mut ids = Vec::new();
-    let mut next = 0;
-    while let Some(path) = paths.get_index(next) {
-        if let Some(Ok(called)) = definitions.workflow(path) {
-            ids.extend(called.jobs().map(|job| job.id().to_lowercase()));
-            paths.extend(called.jobs().filter_map(Job::called_path));
-        }
-        next += 1;
-    }
-    ids
+    let jobs_in = |path: &String| {
+        let called = definitions.workflow(path).and_then(Result::ok);
+        called.into_iter().flat_map(Workflow::jobs)
+    };
+    let called_directly = workflow.jobs().filter_map(Job::called_path);
+    let paths = reachable(called_directly, |path| {
+        jobs_in(path).filter_map(Job::called_path)
+    });
+    let jobs = paths.iter().flat_map(jobs_in);
+    jobs.map(|job| job.id().to_lowercase()).collect()
 }
 
 /// The workflow's text with these ids changed. Each job keeps the name of its check.

@@ -34,6 +34,7 @@ pub use self::{
     trace::Scope,
     uses::Uses,
 };
+use crate::reachable::reachable;
 use crate::text::problem::{Problem, Source};
 
 pub const WORKFLOWS_DIRECTORY: &str = ".github/workflows";
@@ -153,15 +154,11 @@ impl Workflow {
 
     /// The ids of all the jobs that `job` waits for, directly or not, in lower case.
     pub fn upstream(&self, job: Job) -> IndexSet<String> {
-        let mut found: IndexSet<String> = job.needs().map(|(id, _)| id.to_lowercase()).collect();
-        let mut next = 0;
-        while let Some(id) = found.get_index(next) {
-            if let Some(needed) = self.job(id) {
-                found.extend(needed.needs().map(|(id, _)| id.to_lowercase()));
-            }
-            next += 1;
-        }
-        found
+        let needs_of =
+            |job: Job| -> Vec<String> { job.needs().map(|(id, _)| id.to_lowercase()).collect() };
+        reachable(needs_of(job), |id| {
+            self.job(id).map(needs_of).unwrap_or_default()
+        })
     }
 
     /// The ids of all the jobs that wait for `job`, directly or not, in lower case.
@@ -173,13 +170,7 @@ impl Workflow {
                 entry.push(other.id().to_lowercase());
             }
         }
-        let mut found = IndexSet::new();
-        let mut pending = vec![job.id().to_lowercase()];
-        while let Some(id) = pending.pop() {
-            let waiting = dependants.remove(&id).unwrap_or_default();
-            found.extend(waiting.iter().cloned());
-            pending.extend(waiting);
-        }
-        found
+        let waiting_for = |id: &String| dependants.get(id).cloned().unwrap_or_default();
+        reachable(waiting_for(&job.id().to_lowercase()), waiting_for)
     }
 }

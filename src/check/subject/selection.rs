@@ -7,6 +7,7 @@ use serde_json::Value as Json;
 use crate::config::{Config, Job, Route, Row, Target};
 use crate::expression::{Condition, Expr, Possible, Prover, Variable};
 use crate::index::{JobId, PerJob, PerOutput};
+use crate::reachable::reachable;
 
 pub struct Selection<'a> {
     config: &'a Config,
@@ -176,16 +177,16 @@ impl<'a> Selection<'a> {
     /// The job, and those that it needs at any depth whose being blocked would block it.
     fn blockers(&self, job: JobId) -> impl Iterator<Item = &'a Job> {
         let jobs = &self.config.jobs;
-        let found = reachable(job, |job| {
+        let found = reachable([job], |&job| {
             let needs = jobs[job].needs.iter().copied();
-            needs.filter(|&need| jobs[need].can_be_blocked).collect()
+            needs.filter(|&need| jobs[need].can_be_blocked)
         });
         found.into_iter().map(|id| &jobs[id])
     }
 
     /// The job and those that need it, directly or through jobs that `passes` accepts.
     fn with_dependants(&self, job: JobId, passes: impl Fn(&Job) -> bool) -> IndexSet<JobId> {
-        reachable(job, |job| match passes(&self.config.jobs[job]) {
+        reachable([job], |&job| match passes(&self.config.jobs[job]) {
             true => self.dependants[job].clone(),
             false => Vec::new(),
         })
@@ -205,14 +206,4 @@ pub fn selecting_conditions(job: &Job) -> impl Iterator<Item = &Condition> {
 /// all the rows, it blocks the job that needs this one too.
 pub fn runs_when_needed(job: &Job) -> bool {
     job.has_a_sure_row() || job.rows.iter().all(|row| row.condition.is_none())
-}
-
-fn reachable(start: JobId, neighbours: impl Fn(JobId) -> Vec<JobId>) -> IndexSet<JobId> {
-    let mut found = IndexSet::from([start]);
-    let mut next = 0;
-    while let Some(&job) = found.get_index(next) {
-        found.extend(neighbours(job));
-        next += 1;
-    }
-    found
 }
