@@ -1,7 +1,7 @@
 //! Whether a concurrency group lets one push drop the run of another.
 
 use super::{Definitions, Run, Scope, Term, Value, Workflow};
-use crate::expression::Value as Evaluation;
+use crate::expression::{Comparison, Value as Evaluation};
 
 impl Workflow {
     /// Whether its own `concurrency` can drop a push's run. That of its jobs does not count.
@@ -55,17 +55,25 @@ fn may_differ_between_pushes(term: &Term) -> bool {
 
 /// The ref is not known, but is never empty.
 fn truth_on_a_push(term: &Term) -> Option<bool> {
-    match term {
-        Term::Context(path)
-            if ["github.ref", "github.ref_name"].contains(&path.join(".").as_str()) =>
-        {
-            Some(true)
-        }
-        _ => term.truth(&on_a_push),
+    if is_ref(term) {
+        Some(true)
+    } else {
+        term.truth(&on_a_push)
     }
 }
 
+fn is_ref(term: &Term) -> bool {
+    matches!(term, Term::Context(path) if *path == ["github", "ref"] || *path == ["github", "ref_name"])
+}
+
 fn on_a_push(term: &Term) -> Option<Evaluation> {
+    // A setting that singles out a branch names the one whose pushes matter, so the push is to that one.
+    if let Term::Compare(left, comparison @ (Comparison::Equal | Comparison::NotEqual), right) =
+        term
+        && (is_ref(left) || is_ref(right))
+    {
+        return Some(Evaluation::Boolean(*comparison == Comparison::Equal));
+    }
     let Term::Context(path) = term else {
         return None;
     };

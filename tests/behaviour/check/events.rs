@@ -169,11 +169,17 @@ fn dropped_push() {
             on_main,
             Replace("    strategy:", "    concurrency: tests\n    strategy:")
         ],
+        concurrency(
+            "\nconcurrency: ${{ github.ref != 'refs/heads/main' && github.sha || github.ref }}\non:"
+        ),
     );
     assert_sound(&[
         &concurrency("\nconcurrency: ci-${{ github.head_ref || github.run_id }}\non:"),
         &concurrency(
             "\nconcurrency: ${{ github.event_name == 'push' && github.sha || github.ref }}\non:",
+        ),
+        &concurrency(
+            "\nconcurrency: ${{ github.ref_name == 'main' && github.sha || github.ref }}\non:",
         ),
         &concurrency("\nconcurrency: { group: ci, queue: max }\non:"),
         &[PUSH_BEFORE, Replace("\non:", "\nconcurrency: ci\non:")],
