@@ -206,6 +206,10 @@ fn the_released_binary_plans_outside_the_container() {
     let script =
         "tar -xzf dist/ci-router-linux-amd64.tar.gz -C dist; dist/ci-router plan --head HEAD";
     assert!(shell(&repo.path, script).starts_with("Plan: run 1 of 1 job"));
+
+    repo.write(CONFIG, "jobs: 3");
+    let script = "RUST_BACKTRACE=1 RUST_LIB_BACKTRACE=1 dist/ci-router plan || echo exit $?";
+    assert_eq!(shell(&repo.path, script).trim(), "exit 2");
 }
 
 const MONOREPO_CONFIG: &str = "
