@@ -320,7 +320,7 @@ fn the_report_puts_what_is_red_first() {
 fn a_set_up_that_gates_less_than_it_seems_to_gets_a_warning() {
     let repo = with_files(&[("r.xml", &junit(&["a", "b:no"]))]);
     let arguments =
-        "--reports r.xml --base-reports *.xml --protected PASSED_NATVE --flaky none.txt";
+        "--reports r.xml --base-reports r.xml --protected PASSED_NATVE --flaky none.txt";
     insta::assert_snapshot!(results(&repo, arguments).stderr);
 }
 

@@ -82,6 +82,26 @@ fn a_glob_for_the_base_does_not_take_in_the_head() {
 }
 
 #[test]
+fn the_bases_reports_never_stand_in_for_the_heads() {
+    let repo = with_files(&[("base/r.xml", &junit(&["a", "b:no"]))]);
+    for arguments in [
+        "--reports **/*.xml --base-reports base",
+        "--reports base --base-reports **/*.xml",
+    ] {
+        results(&repo, arguments)
+            .exits(2)
+            .says("find the same files");
+    }
+
+    // The base's many tests do not make up for the head's few.
+    repo.write("base/r.xml", report(10, 10, ""));
+    repo.write("r.xml", report(1, 1, ""));
+    results(&repo, "--reports **/*.xml --base-reports base").exits(2);
+    repo.write("r.xml", report(10, 10, ""));
+    results(&repo, "--reports **/*.xml --base-reports base").exits(0);
+}
+
+#[test]
 fn too_few_tests_are_partial_data() {
     let repo = with_files(&[
         ("all", &report(1001, 1001, "")),

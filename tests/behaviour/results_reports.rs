@@ -212,12 +212,10 @@ fn a_shard_is_a_directory_under_the_fixed_part_of_the_glob() {
     }
     results(&repo, "--reports out --shards 1").exits(2);
     results(&repo, "--reports out --shards 2 --base-reports out/3.xml").exits(0);
-    results(
-        &repo,
-        "--reports out --shards 2 --base-reports out/s0*/**/*.xml",
-    )
-    .exits(2)
-    .says("`--base-reports` has results from 1 shards");
+    repo.write("base/s0/1.xml", a);
+    results(&repo, "--reports out --shards 2 --base-reports base")
+        .exits(2)
+        .says("`--base-reports` has results from 1 shards");
 }
 
 #[test]

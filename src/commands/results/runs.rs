@@ -48,7 +48,7 @@ impl Runs {
         };
         let shards = args.shards.unwrap_or(0);
 
-        let head_reports = search::find(&args.reports, Unmatched::Refuse)?;
+        let (head_reports, base_reports) = find_reports(args, console)?;
         let head = reader.read(&head_reports)?;
         head.require_cases("--reports")?;
         head.require_shards("--reports", shards)?;
@@ -57,13 +57,7 @@ impl Runs {
 
         let mut base = None;
         if !args.base_reports.is_empty() {
-            let mut reports = search::find(&args.base_reports, Unmatched::Refuse)?;
-            // A wide glob for the base must not take in the head's reports, which would excuse themselves.
-            if reports.keys().any(|path| !head_reports.contains_key(path)) {
-                reports.retain(|path, _| !head_reports.contains_key(path));
-            }
-            warn_of_overlap(&head_reports, &reports, console);
-            let base = base.insert(reader.read(&reports)?);
+            let base = base.insert(reader.read(&base_reports)?);
             base.require_cases("--base-reports")?;
             // A saved base may be one merged file.
             if !base.shards.is_empty() {
@@ -88,14 +82,28 @@ impl Runs {
     }
 }
 
-fn warn_of_overlap(head: &Found, base: &Found, console: &Console) {
-    if let Some(path) = base.keys().find(|&path| head.contains_key(path)) {
-        let message = format!(
-            "{} is among both `--reports` and `--base-reports`, so its failures excuse themselves",
-            path.display()
-        );
-        console.warning(&Problem::new(message).help("narrow the globs, or exclude it with `!`"));
+/// The head's reports and the base's. A file among both would excuse its own failures, or stand in for one
+/// that is missing.
+fn find_reports(args: &Args, console: &Console) -> Result<(Found, Found)> {
+    let mut head = search::find(&args.reports, Unmatched::Refuse)?;
+    if args.base_reports.is_empty() {
+        return Ok((head, Found::new()));
     }
+    let mut base = search::find(&args.base_reports, Unmatched::Refuse)?;
+    let has_more = |one: &Found, other: &Found| one.keys().any(|path| !other.contains_key(path));
+    if has_more(&base, &head) {
+        base.retain(|path, _| !head.contains_key(path));
+    } else if has_more(&head, &base) {
+        head.retain(|path, _| !base.contains_key(path));
+    } else if args.base_reports == args.reports {
+        let message = "`--base-reports` is the same as `--reports`, so no failure is new";
+        console.warning(&Problem::new(message));
+    } else {
+        let problem = Problem::new("`--reports` and `--base-reports` find the same files");
+        let help = "one run's reports are missing, or have overwritten the other's";
+        return Err(problem.help(help).into());
+    }
+    Ok((head, base))
 }
 
 struct Reader<'a> {
