@@ -87,6 +87,7 @@ fn the_bases_reports_never_stand_in_for_the_heads() {
     for arguments in [
         "--reports **/*.xml --base-reports base",
         "--reports base --base-reports **/*.xml",
+        &format!("--reports base --base-reports {}/base", repo.path.display()),
     ] {
         results(&repo, arguments)
             .exits(2)

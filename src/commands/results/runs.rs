@@ -9,6 +9,7 @@ use std::{
 use anyhow::Result;
 use encoding_rs::{Encoding, UTF_8};
 use encoding_rs_io::DecodeReaderBytesBuilder;
+use foldhash::HashSet;
 use quick_xml::events::Event;
 use rayon::prelude::*;
 
@@ -90,11 +91,12 @@ fn find_reports(args: &Args, console: &Console) -> Result<(Found, Found)> {
         return Ok((head, Found::new()));
     }
     let mut base = search::find(&args.base_reports, Unmatched::Refuse)?;
-    let has_more = |one: &Found, other: &Found| one.keys().any(|path| !other.contains_key(path));
-    if has_more(&base, &head) {
-        base.retain(|path, _| !head.contains_key(path));
-    } else if has_more(&head, &base) {
-        head.retain(|path, _| !base.contains_key(path));
+    let [of_head, of_base] =
+        [&head, &base].map(|found| HashSet::from_iter(found.keys().map(|path| real_path(path))));
+    if !of_base.is_subset(&of_head) {
+        base.retain(|path, _| !of_head.contains(&real_path(path)));
+    } else if of_base != of_head {
+        head.retain(|path, _| !of_base.contains(&real_path(path)));
     } else if args.base_reports == args.reports {
         let message = "`--base-reports` is the same as `--reports`, so no failure is new";
         console.warning(&Problem::new(message));
@@ -104,6 +106,11 @@ fn find_reports(args: &Args, console: &Console) -> Result<(Found, Found)> {
         return Err(problem.help(help).into());
     }
     Ok((head, base))
+}
+
+/// One file has many spellings. A broken link keeps its own, and is refused when it is read.
+fn real_path(path: &Path) -> PathBuf {
+    path.canonicalize().unwrap_or_else(|_| path.to_owned())
 }
 
 struct Reader<'a> {
