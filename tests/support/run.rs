@@ -6,7 +6,11 @@ use tempfile::TempDir;
 
 use super::{Repo, Server};
 
-pub const BINARY: &str = env!("CARGO_BIN_EXE_ci-router");
+/// Cargo's build, unless `.ci/container` names the one from the image.
+pub const BINARY: &str = match option_env!("CI_ROUTER_BINARY") {
+    Some(released) => released,
+    None => env!("CARGO_BIN_EXE_ci-router"),
+};
 
 #[derive(Debug)]
 pub struct Outcome {
