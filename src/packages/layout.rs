@@ -177,18 +177,6 @@ pub fn matching(
     Ok(members.into_iter().map(str::to_owned).collect())
 }
 
-/// Adds to `members` whatever `next` finds from each of them, until it finds nothing new.
-pub fn closure(members: Vec<String>, mut next: impl FnMut(&str) -> Vec<String>) -> Vec<String> {
-    let mut found = IndexSet::<String>::from_iter(members);
-    let mut position = 0;
-    while let Some(member) = found.get_index(position) {
-        let more = next(member);
-        found.extend(more);
-        position += 1;
-    }
-    found.into_iter().collect()
-}
-
 impl Workspace {
     /// False once the manifests have declared too many edges, and reading should stop.
     #[must_use]

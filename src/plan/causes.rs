@@ -4,7 +4,6 @@ use std::rc::Rc;
 
 use bstr::BString;
 use foldhash::HashSet;
-use indexmap::IndexSet;
 use serde_json::Value as Json;
 
 use super::variables::Variables;
@@ -14,6 +13,7 @@ use crate::config::{Config, Job, Target};
 use crate::expression::{Condition, Possible, Variable};
 use crate::index::{FilterId, JobId, PerJob, RouteId};
 use crate::packages::Chain;
+use crate::reachable::reachable;
 use crate::text::problem::Problem;
 
 /// Why a job or a row runs. A change is known by its position in the plan's `matches`.
@@ -143,20 +143,20 @@ impl<'a> Evidence<'a> {
         if self.variables.full {
             return None;
         }
-        let mut pending: IndexSet<Variable> = condition.variables.iter().copied().collect();
-        let mut next = 0;
-        while let Some(&variable) = pending.get_index(next) {
-            match variable {
-                Variable::Filter(filter) if let Some(change) = self.matches.first(filter) => {
-                    return Some((filter, change.path.clone()));
-                }
-                Variable::Output(output) if self.variables.outputs[output] => {
-                    pending.extend(&self.config.outputs[output].condition.variables);
-                }
-                _ => {}
-            }
-            next += 1;
-        }
-        None
+        let read_through = |variable: &Variable| match *variable {
+            Variable::Output(output) if self.variables.outputs[output] => Vec::from_iter(
+                self.config.outputs[output]
+                    .condition
+                    .variables
+                    .iter()
+                    .copied(),
+            ),
+            _ => Vec::new(),
+        };
+        let variables = reachable(condition.variables.iter().copied(), read_through);
+        variables.into_iter().find_map(|variable| match variable {
+            Variable::Filter(filter) => Some((filter, self.matches.first(filter)?.path.clone())),
+            _ => None,
+        })
     }
 }

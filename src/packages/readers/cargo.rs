@@ -6,6 +6,7 @@ use serde_json::Value as Json;
 use crate::packages::layout::{self, Group, Package, Scope, Target, Workspace};
 use crate::packages::manifest::{Manifests, Unreadable, items, pairs, parse_toml, strings};
 use crate::packages::paths::{self, child, join};
+use crate::reachable::reachable;
 
 const MANIFEST: &str = "Cargo.toml";
 
@@ -76,15 +77,16 @@ fn members(
     members.retain(is_kept);
     members.push(root.to_owned());
     // Path dependencies below the root are members without being listed.
-    Ok(layout::closure(members, |member| {
+    let members = reachable(members, |member| {
         requirements(manifests, root, member)
             .into_iter()
             .filter_map(|requirement| requirement.dir)
             .filter(|dir| paths::is_within(dir, root) && is_kept(dir))
             .filter(|dir| directories.binary_search(&dir.as_str()).is_ok())
             .filter(|dir| !data(manifests, dir)["workspace"].is_object())
-            .collect()
-    }))
+            .collect::<Vec<_>>()
+    });
+    Ok(Vec::from_iter(members))
 }
 
 fn requirements<'a>(manifests: &Manifests<'a>, root: &str, dir: &str) -> Vec<Requirement<'a>> {
@@ -206,8 +208,8 @@ fn patches(manifests: &Manifests, workspace: &mut Workspace) -> Vec<Patch> {
     let patch = |(name, dir): (&str, String)| Patch {
         dir,
         reached_through: users.as_ref().map(|users| {
-            let users_of = |name: &str| users.get(name).cloned().unwrap_or_default();
-            HashSet::from_iter(layout::closure(vec![name.to_owned()], users_of))
+            let users_of = |name: &String| users.get(name.as_str()).cloned().unwrap_or_default();
+            HashSet::from_iter(reachable([name.to_owned()], users_of))
         }),
     };
     local.into_iter().map(patch).collect()

@@ -4,9 +4,10 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use foldhash::HashSet;
 
-use crate::packages::layout::{self, Package, Scope, Target, Workspace};
+use crate::packages::layout::{Package, Scope, Target, Workspace};
 use crate::packages::manifest::{Manifests, Unreadable};
 use crate::packages::paths::{self, child, join};
+use crate::reachable::reachable;
 
 /// A `go.mod` or a `go.work`.
 #[derive(Default)]
@@ -149,11 +150,11 @@ fn workspace(
         let mut package = Package::new(dir, module.module, child(dir, "go.mod"));
         package.is_nested = paths::has_segment(dir, "testdata");
         // This workspace's replacements also apply to what a module outside it requires.
-        let beneath = |dir: &str| match members.binary_search(&dir) {
+        let beneath = |dir: &String| match members.binary_search(&dir.as_str()) {
             Ok(_) => Vec::new(),
             Err(_) => required_by(dir),
         };
-        for target in layout::closure(required_by(dir), beneath) {
+        for target in reachable(required_by(dir), beneath) {
             package.depend_on(Target::Package(target), &Scope::Build);
         }
         if !workspace.add(package, manifests) {

@@ -8,6 +8,7 @@ use super::pom::{Pom, Properties, may_equal};
 use crate::packages::layout::{self, Group, Package, Scope, Target, Workspace};
 use crate::packages::manifest::{Document, Manifests, Unreadable};
 use crate::packages::paths::{self, child, directory_of, join};
+use crate::reachable::reachable;
 
 const MANIFEST: &str = "pom.xml";
 const LONGEST_LINEAGE: usize = 32;
@@ -43,9 +44,9 @@ pub fn read(manifests: &Manifests) -> Vec<Workspace> {
     // A module may be a POM of another name, so each directory's POMs are noted on the way.
     let mut poms_in: HashMap<String, BTreeSet<String>> = HashMap::default();
     let groups = layout::group(roots, &directories, |root| {
-        let modules_of = |path: &str| modules.get(path).cloned().unwrap_or_default();
+        let modules_of = |path: &String| modules.get(path.as_str()).cloned().unwrap_or_default();
         let mut members = Vec::new();
-        for path in layout::closure(vec![child(root, MANIFEST)], modules_of) {
+        for path in reachable([child(root, MANIFEST)], modules_of) {
             let dir = directory_of(&path).to_owned();
             if manifests.failure(&path).is_some() {
                 members.extend(layout::below(&directories, &dir));

@@ -7,6 +7,7 @@ use serde_json::Value as Json;
 use crate::packages::layout::{self, Group, Package, Scope, Target, Workspace};
 use crate::packages::manifest::{Manifests, Unreadable, pairs, strings};
 use crate::packages::paths::{self, child, join};
+use crate::reachable::reachable;
 
 const MANIFESTS: [&str; 3] = ["package.json", "package.yaml", "package.json5"];
 const PNPM_WORKSPACE: &str = "pnpm-workspace.yaml";
@@ -51,8 +52,8 @@ pub fn read(manifests: &Manifests) -> Vec<Workspace> {
     let roots = directories.iter().filter(has_members).chain(&directories);
     // In Yarn a member may have members.
     let members_of = |root: &str| {
-        let nested = |member: &str| own_members(member).unwrap_or_default();
-        Ok(layout::closure(own_members(root)?, nested))
+        let nested = |member: &String| own_members(member).unwrap_or_default();
+        Ok(Vec::from_iter(reachable(own_members(root)?, nested)))
     };
     layout::group(roots, &directories, members_of)
         .iter()

@@ -8,6 +8,7 @@ use serde_json::Value as Json;
 use crate::packages::layout::{self, Group, Package, Scope, Target, Workspace};
 use crate::packages::manifest::{Manifests, Unreadable, items, pairs, strings};
 use crate::packages::paths::{self, child, join};
+use crate::reachable::reachable;
 
 const MANIFEST: &str = "pyproject.toml";
 const WORKSPACE_FILES: [&str; 5] = [
@@ -92,14 +93,15 @@ fn members(
         let patterns: Vec<String> = included.chain(excluded).collect();
         return layout::matching(manifests.tree, &manifest, &patterns, directories);
     }
-    Ok(layout::closure(vec![root.to_owned()], |member| {
+    let members = reachable([root.to_owned()], |member| {
         requirements(manifests, root, member)
             .into_iter()
             .flat_map(|requirement| requirement.directories)
             .filter(|dir| paths::is_within(dir, root))
             .filter(|dir| directories.binary_search(&dir.as_str()).is_ok())
-            .collect()
-    }))
+            .collect::<Vec<_>>()
+    });
+    Ok(Vec::from_iter(members))
 }
 
 fn workspace(manifests: &Manifests, group: &Group) -> Workspace {

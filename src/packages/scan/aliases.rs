@@ -2,9 +2,9 @@
 
 use foldhash::HashMap;
 
-use crate::packages::layout::closure;
 use crate::packages::manifest::{Manifests, pairs, strings};
 use crate::packages::paths::{self, directory_of, file_name};
+use crate::reachable::reachable;
 
 #[derive(Default)]
 pub struct Aliases {
@@ -26,7 +26,8 @@ impl Aliases {
         let mut tables = HashMap::default();
         let mut lineages = Vec::new();
         for path in manifests.documents.keys().filter(is_config) {
-            let lineage = closure(vec![(*path).to_owned()], |path| extended(manifests, path));
+            let lineage = reachable([(*path).to_owned()], |path| extended(manifests, path));
+            let lineage = Vec::from_iter(lineage);
             let table = Table::new(manifests, &lineage);
             if !table.exact.is_empty() || !table.wildcards.is_empty() {
                 tables.insert(*path, self.tables.len());
