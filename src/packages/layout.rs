@@ -95,6 +95,21 @@ pub struct Group {
     pub is_nested: bool,
 }
 
+/// The directories in the order in which they may start a workspace. Those that declare one come first, and
+/// with them those whose manifest is too broken to tell.
+pub fn roots<'d>(
+    manifests: &Manifests,
+    manifest: &str,
+    directories: &[&'d str],
+    declares_workspace: impl Fn(&&str) -> bool,
+) -> Vec<&'d str> {
+    let is_broken = |dir: &str| manifests.failure(&paths::child(dir, manifest)).is_some();
+    let first = directories
+        .iter()
+        .filter(|dir| declares_workspace(dir) || is_broken(dir));
+    first.chain(directories).copied().collect()
+}
+
 /// Sorts directories with manifests into workspaces. Each of the `roots` that is not yet a member starts one.
 /// If its members cannot be told, all of the `directories` below it are taken for members.
 pub fn group(

@@ -37,12 +37,7 @@ pub fn read(manifests: &Manifests) -> Vec<Workspace> {
     let mut directories: Vec<&str> = manifests.directories_with(MANIFEST).collect();
     directories.sort_unstable();
     let declares_workspace = |dir: &&str| data(manifests, dir)["workspace"].is_object();
-    let is_broken = |dir: &&str| manifests.failure(&child(dir, MANIFEST)).is_some();
-    let roots = directories
-        .iter()
-        .copied()
-        .filter(|dir| declares_workspace(dir) || is_broken(dir))
-        .chain(directories.iter().copied());
+    let roots = layout::roots(manifests, MANIFEST, &directories, declares_workspace);
     layout::group(roots, &directories, |root| {
         members(manifests, root, &directories)
     })

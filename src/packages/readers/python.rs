@@ -40,12 +40,7 @@ pub fn read(manifests: &Manifests) -> Vec<Workspace> {
         .filter(|dir| is_project(manifests, dir) || declares_workspace(dir))
         .collect();
     directories.sort_unstable();
-    let is_broken = |dir: &&str| manifests.failure(&child(dir, MANIFEST)).is_some();
-    let roots = directories
-        .iter()
-        .copied()
-        .filter(|dir| declares_workspace(dir) || is_broken(dir))
-        .chain(directories.iter().copied());
+    let roots = layout::roots(manifests, MANIFEST, &directories, declares_workspace);
     layout::group(roots, &directories, |root| {
         members(manifests, root, &directories)
     })
