@@ -1,4 +1,4 @@
-//! The walk over any graph: of jobs, of outputs or of workflows.
+//! The walks over any graph or tree: of jobs, packages, workflows or expressions.
 
 use std::hash::Hash;
 
@@ -16,4 +16,14 @@ pub fn reachable<T: Hash + Eq, Next: IntoIterator<Item = T>>(
         visited += 1;
     }
     found
+}
+
+/// The root of a tree and all below it: each node before its children, and those from left to right.
+pub fn outermost_first<T>(root: &T, children: fn(&T) -> Vec<&T>) -> impl Iterator<Item = &T> {
+    let mut pending = vec![root];
+    std::iter::from_fn(move || {
+        let next = pending.pop()?;
+        pending.extend(children(next).into_iter().rev());
+        Some(next)
+    })
 }

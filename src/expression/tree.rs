@@ -2,6 +2,8 @@
 
 use std::{ops::Range, sync::Arc};
 
+use crate::reachable::outermost_first;
+
 pub use github_actions_expressions::{Evaluation as Value, call::Function};
 
 #[derive(Clone, Debug)]
@@ -143,12 +145,7 @@ impl Expr {
 
     /// This expression and all its parts, outermost first and from left to right.
     pub fn walk(&self) -> impl Iterator<Item = &Self> {
-        let mut pending = vec![self];
-        std::iter::from_fn(move || {
-            let next = pending.pop()?;
-            pending.extend(next.children().into_iter().rev());
-            Some(next)
-        })
+        outermost_first(self, Self::children)
     }
 }
 

@@ -4,6 +4,7 @@ use serde_json::Value as Json;
 
 use super::{RunJob, RunStep};
 use crate::expression::{Comparison, Function, Value as Evaluation};
+use crate::reachable::outermost_first;
 use crate::text::problem::Place;
 
 #[derive(Clone)]
@@ -113,12 +114,7 @@ impl<'w> Term<'w> {
 
     /// This term and all its parts, outermost first.
     pub fn walk(&self) -> impl Iterator<Item = &Self> {
-        let mut pending = vec![self];
-        std::iter::from_fn(move || {
-            let next = pending.pop()?;
-            pending.extend(next.children().into_iter().rev());
-            Some(next)
-        })
+        outermost_first(self, Self::children)
     }
 
     pub fn reads(&self) -> impl Iterator<Item = &OutputRead<'w>> {
