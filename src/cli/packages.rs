@@ -4,7 +4,6 @@ use anyhow::Result;
 
 use super::local::{ConfigArg, Local};
 use crate::commands::Exit;
-use crate::config::DEFAULT_PATHS;
 use crate::gather;
 use crate::packages::graph::PackageId;
 use crate::packages::impact::Along;
@@ -42,10 +41,7 @@ fn kind(name: &str) -> Result<Kind, String> {
 pub fn run(args: &Args, console: &Console) -> Result<Exit> {
     let local = Local::open()?;
     local.checkout()?;
-    let has_config = args.config.config.is_some()
-        || DEFAULT_PATHS
-            .iter()
-            .any(|path| local.root.join(path).exists());
+    let has_config = args.config.config.is_some() || local.config_path(&args.config).exists();
     let settings = if has_config {
         local.config(&args.config)?.0.packages
     } else {
